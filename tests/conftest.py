@@ -32,6 +32,37 @@ def abc():
     return shutil.which("berkeley-abc") or shutil.which("abc") or absent("needs berkeley-abc")
 
 
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    program = shutil.which("chromium") or absent("needs chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a file. Any message in the console, and any request but for the file, is a fault."""
+    faults, contexts = [], []
+
+    def open_page(path, **settings):
+        contexts.append(browser.new_context(**settings))
+        page, own = contexts[-1].new_page(), (path.as_uri(), "data:", "blob:")
+        page.set_default_timeout(20_000)
+        page.on("console", lambda message: faults.append(message.text))
+        page.on("pageerror", faults.append)
+        page.on("request", lambda sent: sent.url.startswith(own) or faults.append(sent.url))
+        page.goto(path.as_uri())
+        return page
+
+    open_page.faults = faults
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert not faults
+
+
 @pytest.fixture
 def write(tmp_path):
     def write_file(name, content):

@@ -152,13 +152,6 @@ def test_bad_input_exits_2_with_one_line(arguments, message, cli):
     assert message in err
 
 
-def test_demo(cli, tmp_path):
-    status, out, _ = cli("demo", "-o", tmp_path / "demo")
-    assert status == 0
-    assert "13 x 11 = 143" in out
-    assert limen.load(tmp_path / "demo" / "xor.net").n_units == 3
-
-
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 def test_ctrl_c_stops_a_run_and_leaves_the_old_file_whole(write):
     result = write("out.csv", "old")

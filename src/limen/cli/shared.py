@@ -38,6 +38,9 @@ SpecArgument = Annotated[
     str | None,
     typer.Argument(metavar="FILE", help="Formulas, a table, a circuit, a shape or a picture."),
 ]
+SpecOption = Annotated[
+    str | None, typer.Option(metavar="FILE", help="A specification, or another network.")
+]
 MaxDepthOption = Annotated[
     int | None, typer.Option(min=0, metavar="N", help="The most depth allowed.")
 ]
@@ -132,11 +135,11 @@ def open_spec(file: str | None, texts: Mapping[str, str | None], **options: Any)
         machine = gallery.get(file or "")
         return machine.spec or api.as_spec(machine.network)
     if "domain" in options:
-        options["domain"] = _domain(options["domain"])
+        options["domain"] = parse_domain(options["domain"])
     return make(text, **options)
 
 
-def _domain(texts: list[str]) -> dict[str, list[str]]:
+def parse_domain(texts: list[str]) -> dict[str, list[str]]:
     """From options such as x=0:2*pi, x=0:1,y=0:1 or x,y=-1:1."""
     domain: dict[str, list[str]] = {}
     for text in texts:

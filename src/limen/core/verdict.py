@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from html import escape
 from typing import Any, Literal, final
 
 from limen.core.grammar import quoted
@@ -55,6 +56,23 @@ class Verdict:
 
     def adding(self, caveat: str) -> "Verdict":
         return replace(self, detail=f"{self.detail}; {caveat}") if caveat else self
+
+    def _repr_html_(self) -> str:
+        """Jupyter shows a short table."""
+        rows = {"verdict": self.status, "covers": self.detail}
+        if (example := self.counterexample) is not None:
+            where, _, _ = str(example).rpartition(": expected ")
+            rows |= {"counterexample": where.removeprefix("at ")}
+            rows |= {"expected": assignments(example.expected), "got": assignments(example.actual)}
+        rows["smallest"] = {None: "", True: "proved", False: "not proved"}[self.minimal]
+        rows["band"], rows["error"] = (f"{n:.3g}" if n else "" for n in (self.band, self.error))
+        cells = (
+            f'<tr><th>{name}</th><td style="text-align: left">{escape(text)}</td></tr>'
+            for name, text in rows.items()
+            if text
+        )
+        # The classes keep MathJax from reading dollars in names.
+        return f'<table class="tex2jax_ignore mathjax_ignore">{"".join(cells)}</table>'
 
     def __str__(self) -> str:
         size = {None: "", True: "; no network has fewer units", False: "; not proved the smallest"}

@@ -6,12 +6,15 @@ out = x + y >= 2
 outputs: out
 """
 
+from typing import Any
+
 from limen.core.errors import OptionError, excerpt, listed
 from limen.gallery import association, functions, learning, logic, regions, time
 from limen.gallery.machine import Machine
 from limen.gallery.time import run_tape
+from limen.gallery.trials import EXAMPLES
 
-__all__ = ["Machine", "get", "names", "run_tape"]
+__all__ = ["Machine", "exhibit", "get", "names", "run_tape"]
 
 _LEARNED = [*learning.MACHINES, *association.MACHINES]
 _MACHINES = {
@@ -35,3 +38,14 @@ def get(name: str) -> Machine:
     if name.lower() not in _MACHINES:
         raise OptionError(f"the gallery has no {excerpt(name)}; it has {listed(_MACHINES, 100)}")
     return _MACHINES[name.lower()]
+
+
+def exhibit(name: str) -> tuple[Any, dict[str, Any]]:
+    """What to give `limen.draw` to show a machine at its best: the subject, and the options."""
+    machine = get(name)
+    if machine.name == "perceptron":
+        return learning.nand_learner(), {"points": learning.NAND}
+    options: dict[str, Any] = {} if machine.spec is None else {"spec": machine.spec}
+    if machine.name in EXAMPLES:
+        options["inputs"] = EXAMPLES[machine.name](machine.network)
+    return machine.network, options

@@ -17,6 +17,10 @@ pips = 1 + a + b + c + d + e
 domain: [[0, 1]]"""
 
 
+def letters() -> Array:
+    return np.array([[mark == "#" for mark in each] for each in _LETTERS])
+
+
 def bars_and_stripes() -> Array:
     """The 30 pictures of 4 by 4 in which all rows are equal, or all columns."""
     stripes = np.repeat([*product((0, 1), repeat=4)], 4, axis=0).reshape(-1, 4, 4)
@@ -55,7 +59,7 @@ def _sanger() -> Network:
 def _hopfield() -> Network:
     from limen.learn import Hopfield
 
-    return Hopfield("hebb").fit([[mark == "#" for mark in each] for each in _LETTERS]).network_
+    return Hopfield("hebb").fit(letters()).network_
 
 
 def _boltzmann() -> Network:

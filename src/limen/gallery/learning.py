@@ -8,6 +8,7 @@ from limen.gallery.machine import Machine, built
 from limen.logic import Logic
 
 Board = str  # nine of "x" (the machine's), "o" and "."
+NAND = [[0, 0], [0, 1], [1, 0], [1, 1]], [1, 1, 1, 0]
 _LINES = ["012", "345", "678", "036", "147", "258", "048", "246"]
 
 
@@ -49,13 +50,13 @@ def _tic_tac_toe() -> Logic:
     )
 
 
-def _nand() -> Network:
+def nand_learner() -> Any:
     from limen.learn import Perceptron
 
-    return Perceptron(textbook=True).fit([[0, 0], [0, 1], [1, 0], [1, 1]], [1, 1, 1, 0]).network_
+    return Perceptron(textbook=True).fit(*NAND)
 
 
-def _digits() -> Any:
+def digits() -> Any:
     from sklearn.datasets import load_digits
 
     return load_digits(return_X_y=True)
@@ -64,13 +65,13 @@ def _digits() -> Any:
 def _rosenblatt() -> Network:
     from limen.learn import Rosenblatt
 
-    return Rosenblatt(300, patch=4).fit(*_digits()).network_
+    return Rosenblatt(300, patch=4).fit(*digits()).network_
 
 
 def _digit_two() -> Network:
     from limen.learn import MLPClassifier
 
-    X, y = _digits()
+    X, y = digits()
     return MLPClassifier(8, "sigmoid", max_iter=60, learning_rate_init=0.01).fit(X, y == 2).network_
 
 
@@ -80,7 +81,7 @@ MACHINES = [
         "A unit that learns",
         "On each mistake, w += rate * (d - y) * x. These weights are what it makes of NAND. On "
         "separable data it stops after at most (R / margin)^2 mistakes; on XOR it cycles.",
-        _nand,
+        lambda: nand_learner().network_,
         lambda: Logic("~(x0 & x1)"),
     ),
     Machine(

@@ -22,6 +22,15 @@ class Machine:
     make: Callable[[], Network] = field(repr=False)
     make_spec: Callable[[], Spec] | None = field(default=None, repr=False)
     make_others: Callable[[], Mapping[str, Network]] = field(default=dict, repr=False)
+    build_options: Mapping[str, Any] | None = None  # if it is built from its specification
+
+    @property
+    def command(self) -> str:
+        """What makes its network, and prints it."""
+        if self.build_options is None:
+            return f"limen gallery {self.name}"
+        options = (f" --{name} {value}" for name, value in self.build_options.items())
+        return f"limen build {self.name}{''.join(options)}"
 
     @cached_property
     def network(self) -> Network:
@@ -46,7 +55,9 @@ def built(
     **options: Any,
 ) -> Machine:
     """A machine whose network is built from its specification."""
-    return Machine(name, title, description, lambda: api.build(spec(), **options), spec, others)
+    return Machine(
+        name, title, description, lambda: api.build(spec(), **options), spec, others, options
+    )
 
 
 def typed(

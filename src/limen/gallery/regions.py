@@ -17,8 +17,8 @@ _EYE: Outline = [(6, 17), (7, 16), (8, 17), (7, 18)]
 
 def _regular(sides: int, centre: float = 0) -> Outline:
     """A regular polygon with a corner at the top, at distance 1 from (centre, 0)."""
-    turns = (math.tau * corner / sides for corner in range(sides))
-    return [(round(centre - math.sin(turn), 12), round(math.cos(turn), 12)) for turn in turns]
+    turns = (math.remainder(math.tau * corner / sides, math.tau) for corner in range(sides))
+    return [(centre - round(math.sin(turn), 15), round(math.cos(turn), 15)) for turn in turns]
 
 
 MACHINES = [

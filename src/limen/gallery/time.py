@@ -103,7 +103,7 @@ MACHINES = [
         "With a tape, a Turing machine",
         "A finite net is a finite automaton. This one reads a cell, writes it and moves: it is the "
         "four-state busy beaver, which halts after 107 steps with 13 ones. "
-        "limen.gallery.run_tape(net) supplies the tape.",
+        "`limen.gallery.run_tape(net)` supplies the tape.",
         lambda: Logic(_BEAVER),
     ),
     Machine(

@@ -195,6 +195,7 @@ class Perceptron(Classifier):
             tuple(map(exact, start)),
         )
         updates, mistakes, self.outcome_ = by_hand(rows, labels.tolist(), steps, first, epochs)
+        self.start_: Sequence[Any] = self.start_ if self._exact else first
         self.history_ += [each._replace(epoch=each.epoch + len(self.mistakes_)) for each in updates]
         self.mistakes_ += mistakes
         self._exact = (*updates[-1].weights, updates[-1].bias) if updates else first

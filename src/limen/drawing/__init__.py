@@ -1,0 +1,98 @@
+"""Diagrams, plots and the explorer page."""
+
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from limen import api
+from limen.core import files
+from limen.core.errors import OptionError, excerpt, listed
+from limen.drawing import truth
+from limen.drawing.picture import STILL_ENDINGS, Picture, ending_of, save_animation
+from limen.drawing.runs import network_of
+from limen.drawing.views import VIEWS, network_scene
+from limen.logic import Logic
+
+if TYPE_CHECKING:
+    from limen.drawing.window import Domain
+
+__all__ = ["ENDINGS", "Picture", "draw", "ending_of", "network_scene", "options_of"]
+
+ENDINGS = (*STILL_ENDINGS, ".html", ".gif")
+PAGE_OPTIONS = ("inputs", "spec", "points", "domain")
+
+
+def draw(
+    net: Any,
+    path: files.FilePath | None = None,
+    *,
+    view: str | None = None,
+    inputs: Any = None,
+    spec: Any = None,
+    points: tuple[Any, Any] | None = None,
+    domain: "Domain | None" = None,
+    output: str | None = None,
+) -> Picture | None:
+    """Draw a network or a fitted estimator to a file, or else give a `Picture`.
+
+    The ending is .svg, .png or .pdf; .html for the explorer; or .gif for a learning run. The
+    default `view` is the diagram, or its summary if the network is large. `inputs` is a row, or
+    ticks, to light up. `spec` is what to compare with, `points` is (X, y), `domain` maps inputs
+    to (low, high), and `output` names the output or unit to show.
+
+    >>> from limen import Network
+    >>> draw(Network.parse("y = a + b >= 2"), inputs=[1, 1]).svg[:4]
+    '<svg'
+    """
+    ending = ".svg" if path is None else ending_of(path, ENDINGS)
+    given = {"inputs": inputs, "spec": spec, "points": points, "domain": domain, "output": output}
+    options = {name: value for name, value in given.items() if value is not None}
+    known = options_of(view, ending)
+    if others := [name for name in options if name not in known]:
+        raise OptionError(
+            f"{listed(others)} does not apply here; these do: {listed(known) or 'none'}"
+        )
+    if spec is not None:
+        options["spec"] = api.as_spec(spec)
+    if points is None and (ending == ".gif" or view == "updates"):
+        raise OptionError("updates are drawn over their rows: give points=(X, y)")
+    if path is None:
+        return _picture(net, view, options)
+    files.require_folder(path)
+    if ending == ".html":
+        from limen.drawing.explorer import save_explorer
+
+        save_explorer(net, path, **options)
+    elif ending == ".gif":
+        from limen.drawing.plots import animation
+
+        save_animation(lambda ax: animation(net, ax=ax, **options), path)
+    else:
+        _picture(net, view, options).save(path)
+    return None
+
+
+def options_of(view: str | None, ending: str) -> tuple[str, ...]:
+    """The options of `draw` that apply to this view in this kind of file."""
+    if view not in (None, *VIEWS):
+        raise OptionError(f"{excerpt(view)} is not a view; there are {listed(VIEWS, 20)}")
+    if ending == ".html" and view is not None:
+        raise OptionError("the explorer has every view that suits the network, so it takes none")
+    if ending == ".gif" and view not in (None, "updates"):
+        raise OptionError("a .gif shows the view updates")
+    return {".html": PAGE_OPTIONS, ".gif": VIEWS["updates"]}.get(ending, VIEWS[view or "diagram"])
+
+
+def _picture(subject: Any, view: str | None, options: dict[str, Any]) -> Picture:
+    takes_logic = view in ("table", "karnaugh", "square") and isinstance(subject, Logic)
+    if view not in ("learning", "updates") and not takes_logic:
+        subject = network_of(subject)
+    if view is None or view in ("diagram", "summary"):
+        return Picture(network_scene(subject, view=view, **options))
+    if view == "table":
+        return Picture(truth.truth_table(subject, **options))
+    if view == "karnaugh":
+        return Picture(truth.karnaugh_map(subject, **options))
+    from limen.drawing import plots
+
+    plot = partial(getattr(plots, view), subject, **options)
+    return Picture(lambda ax: plot(ax=ax), "3d" if view == "surface" else None)

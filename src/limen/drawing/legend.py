@@ -1,0 +1,43 @@
+"""The key under a diagram."""
+
+from collections.abc import Callable, Collection
+from functools import partial
+
+from limen.core.activations import STEPS
+from limen.core.network import Network
+from limen.drawing.scene import Box, Group, Point, Scene, Shape, Text, straight
+from limen.drawing.strokes import NEGATIVE, POSITIVE, VETO, Stroke, delay_tag
+from limen.drawing.style import GREY, INK, PAPER, text_width
+
+_SIZE, _SIGN, _LINE, _MARGIN = 13, 36, 26, 18
+
+
+def under(scene: Scene, net: Network, strokes: Collection[Stroke]) -> Scene:
+    """The scene with a key to just the marks that it uses."""
+    entries: list[tuple[str, Callable[[Point], list[Shape]]]] = []
+    if not STEPS.isdisjoint(net.activations):
+        entries.append(("fires when its sum reaches θ", _unit))
+    if len(used := [each for each in (POSITIVE, NEGATIVE, VETO) if each in strokes]) > 1:
+        entries += [(each.meaning, partial(_line, each)) for each in used]
+    if net.clocked:
+        entries.append(("a tick earlier", lambda centre: delay_tag(centre, 1)))
+    shapes: list[Shape] = []
+    x, y = float(_MARGIN), scene.height + 4
+    for words, sign in entries:
+        width = _SIGN + 6 + text_width(words, _SIZE)
+        if x > _MARGIN and x + width > scene.width - _MARGIN:
+            x, y = _MARGIN, y + _LINE
+        shapes += sign(complex(x + _SIGN / 2, y))
+        shapes.append(Text(complex(x + _SIGN + 6, y), words, _SIZE, GREY, "start"))
+        x += width + 14
+    if not entries:
+        return scene
+    return scene._replace(height=y + _LINE, groups=[*scene.groups, Group(shapes, "legend")])
+
+
+def _unit(centre: Point) -> list[Shape]:
+    return [Box(centre + 6, 21, 21, 10.5, PAPER, INK, 1.3), Text(centre + 6, "θ", _SIZE)]
+
+
+def _line(stroke: Stroke, centre: Point) -> list[Shape]:
+    return stroke.shapes(straight(centre - _SIGN / 2, centre + _SIGN / 2))

@@ -1,0 +1,155 @@
+"""The part of a line or a plane that is worth showing, and the exact shapes in it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from limen.core.errors import InputError, NetworkError, OptionError, counted, excerpt, listed
+from limen.core.meaning import Meaning
+from limen.core.network import Network
+from limen.core.numbers import Array
+from limen.core.rows import as_points
+from limen.core.spec import Spec
+from limen.functions.formulas import read_constant
+from limen.regions import Region
+
+Domain = Mapping[str, Sequence[float | str]]
+
+_PAIRED_LINES = 200
+
+
+class Points(NamedTuple):
+    """Labelled rows to show over a plane."""
+
+    X: Array
+    kinds: Array  # each row's place in `classes`
+    classes: list[Any]
+
+    @classmethod
+    def of(cls, net: Network, given: tuple[Any, Any]) -> "Points":
+        if not isinstance(given, tuple | list) or len(given) != 2:
+            raise InputError("points is a pair: the rows X, and their labels y")
+        X, labels = as_points(net.inputs, given[0], {})[0], np.asarray(given[1])
+        if labels.shape != X.shape[:1] or not len(X):
+            raise InputError(f"points needs one label for each of its {len(X):,} rows")
+        classes = list(net.classes or ())
+        classes += [label for label in np.unique(labels).tolist() if label not in classes]
+        return cls(X, np.array([classes.index(label) for label in labels.tolist()]), classes)
+
+
+def require_axes(net: Network, count: int, view: str) -> None:
+    if net.clocked or net.real_inputs != (True,) * count:
+        raise NetworkError(f"a {view} needs a network of {counted(count, 'real input')}, no delays")
+
+
+def showing(net: Network, name: str | None) -> Network:
+    """The network with just this output, or this unit, as its output."""
+    if name is None:
+        return net
+    signal = dict(zip(net.outputs, net.output_signals)).get(name)
+    signal = net.signal_index(name) if signal is None else signal
+    kept = Meaning(domain=net.meaning.domain, error=net.error if name in net.outputs else None)
+    return replace(net, outputs=(name,), output_signals=(signal,), meaning=kept)
+
+
+def hyperplanes(net: Network) -> tuple[list[int], Array]:
+    """The first layer's units, and for each its weights and then its bias."""
+    first, links = len(net.inputs), net.connections
+    planes = np.zeros((net.n_units, first + 1))
+    direct = links.sources < first
+    planes[links.targets[direct], links.sources[direct]] = links.weights[direct]
+    planes[:, -1] = net.bias
+    units = np.flatnonzero((links.total(~direct) == 0) & planes[:, :-1].any(axis=1))
+    return units.tolist(), planes[units]
+
+
+def knots(net: Network) -> Array:
+    """Where the first layer's sums cross 0, on a network of one input."""
+    planes = hyperplanes(net)[1]
+    return np.unique(-planes[:, 1] / planes[:, 0])
+
+
+def shapes(net: Network, box: Array | None = None) -> list[Any] | None:
+    """Where each output fires, exactly. None if some has no such shape, or no end and no box."""
+    bounds = None if box is None else box.T.ravel().tolist()
+    try:
+        return [Region.of(net, output, bounds) for output in net.outputs]
+    except (NetworkError, OptionError):
+        return None
+
+
+def geometry_of(spec: Spec | None) -> Any:
+    try:
+        return spec.geometry if isinstance(spec, Region) else None
+    except NetworkError:
+        return None
+
+
+def frame(
+    net: Network,
+    spec: Spec | None = None,
+    points: Points | None = None,
+    domain: Domain | None = None,
+) -> tuple[Array, list[Any] | None]:
+    """(low, high) for each input, and the `shapes` within that."""
+    given = dict(domain or {})
+    if unknown := [excerpt(name) for name in given if name not in net.inputs]:
+        raise OptionError(f"no input is named {listed(unknown)}; there are {listed(net.inputs)}")
+    ends = {**(getattr(spec, "domain", None) or {}), **(net.domain or {})}
+    ends = {name: pair for name, pair in ends.items() if np.isfinite(pair).all()} | given
+    found = None
+    if points is not None:
+        ends = dict(zip(net.inputs, _padded(points.X))) | given
+    elif not ends.keys() >= set(net.inputs):
+        found = shapes(net) if len(net.inputs) == 2 else None
+        known = [each for each in (*(found or ()), geometry_of(spec)) if each]
+        marks = np.reshape([each.bounds for each in known], (-1, 2)) if known else _landmarks(net)
+        ends = dict(zip(net.inputs, _padded(marks, 0.35 if net.n_units < 20 else 0.06))) | ends
+    try:
+        pairs = [
+            [read_constant(e) if isinstance(e, str) else e for e in ends[n]] for n in net.inputs
+        ]
+        box = np.array(pairs, float).reshape(len(net.inputs), 2)
+    except (TypeError, ValueError):
+        box = np.zeros((1, 2))
+    if not (np.isfinite(box).all() and (box[:, 0] < box[:, 1]).all()):
+        raise OptionError("a domain gives an input a low end and a higher one, both finite")
+    return box, found if (found and not given) or len(box) != 2 else shapes(net, box)
+
+
+def true_to_scale(box: Array) -> bool:
+    """Whether both axes can have one scale without making the picture a sliver."""
+    return bool(np.ptp(box, axis=1).max() < 3.5 * np.ptp(box, axis=1).min())
+
+
+def _landmarks(net: Network) -> Array:
+    """Points near which the first layer changes."""
+    if len(net.inputs) == 1:
+        return knots(net)[:, None] if len(knots(net)) else np.zeros((1, 1))
+    planes = hyperplanes(net)[1][:_PAIRED_LINES]
+    planes = planes / np.hypot(planes[:, :1], planes[:, 1:2])
+    meetings = np.cross(planes[:, None], planes).reshape(-1, 3)
+    meetings = meetings[abs(meetings[:, 2]) > 0.3]
+    if len(meetings):
+        return np.quantile(meetings[:, :2] / meetings[:, 2:], [0.05, 0.95], axis=0)
+    reach = 1 + 1.5 * abs(planes[:, 2]).max(initial=0)
+    return np.array([[-reach] * 2, [reach] * 2])
+
+
+def _padded(marks: Array, share: float = 0.2) -> Array:
+    low, high = marks.min(axis=0), marks.max(axis=0)
+    sizes = high - low
+    if 0 < sizes.max() < 3 * sizes.min():  # the two axes are of one kind
+        sizes[:] = sizes.mean()
+    pad = np.where(sizes > 0, share * sizes, np.maximum(abs(low) / 2, 1))
+    return np.column_stack([low - pad, high + pad])
+
+
+def rings(shape: Any) -> list[Array]:
+    """The corners of a shape's outlines, with those of holes running the other way."""
+    import shapely
+
+    polygons = shapely.orient_polygons(shapely.get_parts(shapely.get_parts(shape)))
+    return [shapely.get_coordinates(ring) for ring in shapely.get_rings(polygons)]
