@@ -1,5 +1,7 @@
 """Reading users' files, and writing ours so that a failure leaves the old one whole."""
 
+import io
+import logging
 import os
 import shutil
 from collections.abc import Iterator
@@ -11,6 +13,9 @@ from limen.core import limits
 from limen.core.errors import LimenError, ReadError, located
 
 FilePath = str | os.PathLike[str]
+
+# Else the decoder prints a complaint of its own, even about an empty file.
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 
 
 @contextmanager
@@ -27,8 +32,16 @@ def opened(path: FilePath) -> Iterator[BinaryIO]:
 
 def read_bytes(path: FilePath) -> bytes:
     with opened(path) as file:
-        limits.require(os.fstat(file.fileno()).st_size, limits.FILE_BYTES, "bytes")
-        return file.read()
+        return read_rest(file)
+
+
+def read_rest(file: BinaryIO) -> bytes:
+    """A pipe or a device has no size, so what it gives is counted too."""
+    limits.require(os.fstat(file.fileno()).st_size, limits.FILE_BYTES, "bytes")
+    data = io.BytesIO()
+    while data.write(file.read(1 << 20)):
+        limits.require(data.tell(), limits.FILE_BYTES, "bytes")
+    return data.getvalue()
 
 
 def decode(data: bytes) -> tuple[str, str]:
@@ -44,8 +57,17 @@ def plain_lines(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def as_text(data: bytes) -> str:
+    return plain_lines(decode(data)[0])
+
+
 def read_text(path: FilePath) -> str:
-    return plain_lines(decode(read_bytes(path))[0])
+    return as_text(read_bytes(path))
+
+
+def as_bytes(text: str) -> bytes:
+    """UTF-8. A name from JSON may hold half a surrogate pair, which is written as its escape."""
+    return text.encode(errors="backslashreplace")
 
 
 @contextmanager
@@ -57,6 +79,8 @@ def replacing(path: FilePath) -> Iterator[BinaryIO]:
                 yield file
             return
         target = Path(path).resolve()
+        if target.exists() and not os.access(target, os.W_OK):  # a rename would not ask
+            raise LimenError(f"{path} cannot be written: it is read-only")
         draft = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}.tmp")
         try:
             with open(draft, "xb") as file:

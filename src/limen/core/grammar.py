@@ -3,6 +3,7 @@
 import itertools
 import json
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from functools import cache
@@ -49,6 +50,12 @@ class Definition(NamedTuple):
     line: int = 0
     note: str = ""
 
+    def formula(self) -> tuple[str, Expression]:
+        """The name and value of a line that has just one of each."""
+        if len(self.names) > 1 or len(self.values) > 1 or self.vetoes:
+            raise ReadError("a line holds one formula; put ; between two, and write 0,5 as 0.5")
+        return self.names[0], self.values[0]
+
 
 class Declaration(NamedTuple):
     """`key: name, name = value, ...`"""
@@ -69,10 +76,23 @@ class Field(NamedTuple):
 Statement = Definition | Declaration | Field
 
 _WORDS = "and|or|not|xor|nand|nor|xnor|iff|implies|unless|true|false"
-_PLAIN_NAME = re.compile(rf"(?!({_WORDS})\b)[^\W\d]\w*(\[[0-9]+\])*", re.IGNORECASE)
-_SIGNS = {"≥": ">=", "≤": "<=", "≠": "!="}
+_PLAIN_NAME = re.compile(rf"(?!({_WORDS})\b)[^\W\d]\w*(\[[0-9]+\])*+", re.IGNORECASE)
+_SIGNS = dict.fromkeys("≥≧⩾", ">=") | dict.fromkeys("≤≦⩽", "<=") | {"≠": "!="}
 _OPERATORS = {"PLUS": "+", "MINUS": "-", "TIMES": "*", "OVER": "/", "POWER": "**", "TILDE": "not"}
 _OPERANDS = {"NAME", "QUOTED", "NUMBER", "TRUTH", "LAG", "_CLOSE"}
+_STRAIGHT_QUOTES = str.maketrans("“”„", '"' * 3)
+_LOWERED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
+# What a line that cannot be read probably meant. The first that fits is given.
+_HINTS = {
+    r"\0|^PK\x03|^\{\\rtf": "this is not plain text, so save it as text in UTF-8",
+    r"(?i)^\s*(real )?(in|out)puts?\s+\w": "a list needs its colon, as in inputs: a, b",
+    r"^\s*(//|/\*|%|--)|^[\w\s]+:[^=]*$|^[A-Z][a-z]{3}[\w\s]*$": "a comment starts with #",
+    r":=": "a definition is written y = ...",
+    r"=<|[<>] +=": "a comparison is written >= or <=",
+    r"(?<![\w)])['‘]\w": "an odd name goes in double quotes",
+    r"['’]": "NOT is written ~a",
+    r"\b(if|else|then)\b": "a unit is written y = a + b >= 2",
+}
 
 
 def quoted(name: str) -> str:
@@ -94,12 +114,23 @@ def parse(text: str, powers: bool = False) -> list[Statement]:
     text = plain_lines(text).removeprefix("\ufeff") + "\n"
     try:
         statements: Any = _parser(powers).parse(text)
-    except UnexpectedCharacters as error:
-        hint = "; NOT is written ~a" if error.char in "'’" else ""
-        raise ReadError(f"unexpected {error.char!r}{hint}", error.line, error.column) from None
-    except UnexpectedToken as error:
-        raise ReadError(_complaint(error), error.line, error.column) from None
+    except (UnexpectedCharacters, UnexpectedToken) as error:
+        line = text.split("\n", error.line)[error.line - 1].partition("#")[0]
+        raise ReadError(_complaint(error, line[:200]), error.line, error.column) from None
     return statements
+
+
+def plain_powers(text: str) -> str:
+    """For texts about real numbers, where a raised digit is no part of a name.
+
+    >>> plain_powers('x² + "m²"')
+    'x**2 + "m²"'
+    """
+    return re.sub(
+        r'"[^"\n]*"|(⁻?[⁰¹²³⁴-⁹]+)',
+        lambda found: f"**{found[1].translate(_LOWERED)}" if found[1] else found[0],
+        text,
+    )
 
 
 def fold(tree: Expression, visit: Callable[[Expression, list[T]], T]) -> T:
@@ -138,14 +169,19 @@ def in_usual_order(names: Iterable[str]) -> list[str]:
     return sorted(names, key=lambda name: re.sub(r"\d+", lambda run: run[0].zfill(20), name))
 
 
-def _complaint(error: UnexpectedToken) -> str:
-    token = error.token
-    if token.type in ("END", "$END"):
+def _complaint(error: UnexpectedCharacters | UnexpectedToken, line: str) -> str:
+    hint = next((hint for pattern, hint in _HINTS.items() if re.search(pattern, line)), "")
+    if isinstance(error, UnexpectedCharacters):
+        fault = f"unexpected {error.char!r}"
+    elif error.token.type in ("END", "$END"):
         return "the line ends too early"
-    if token.type in ("NAME", "QUOTED", "NUMBER", "TRUTH", "_OPEN", "TILDE"):
-        return f"an operator is missing before {excerpt(token)} (a product is written 2*a)"
-    hint = "; a comparison is written ==" if token.type == "EQUALS" else ""
-    return f"unexpected {excerpt(token)}{hint}"
+    elif error.token.type in ("NAME", "QUOTED", "NUMBER", "TRUTH", "_OPEN", "TILDE"):
+        fault = f"an operator is missing before {excerpt(error.token)}"
+        hint = hint or "a product is written 2*a"
+    else:
+        fault = f"unexpected {excerpt(error.token)}"
+        hint = hint or "a comparison is written == or >=" * (error.token.type == "EQUALS")
+    return f"{fault}; {hint}" if hint else fault
 
 
 class _Lines(PostLex):
@@ -157,10 +193,15 @@ class _Lines(PostLex):
     def process(self, stream: Iterator[Token]) -> Iterator[Token]:
         brackets: list[Token] = []
         unfinished = 0  # operators and brackets since the last operand
+        tower = 0  # a -> b -> c and a ** b ** c nest without brackets
         for token in stream:
             if self._powers and token == "^":
                 token.type = "POWER"
             kind = token.type
+            if kind in ("IMPLIES", "POWER"):
+                tower += 1
+            elif kind not in ("NAME", "QUOTED", "NUMBER", "TRUTH", "LAG", "TILDE"):
+                tower = 0
             if kind == "END":
                 if token != ";" and (brackets or unfinished):
                     continue
@@ -173,8 +214,8 @@ class _Lines(PostLex):
                 unfinished += 1
                 if kind == "_OPEN":
                     brackets.append(token)
-                if max(unfinished, len(brackets)) > limits.NESTING:
-                    raise LimitError(f"nested more than {limits.NESTING:,} deep", token.line)
+                if max(unfinished, len(brackets), tower) > limits.NESTING:
+                    raise limits.too_deep(limits.NESTING, token.line)
             yield token
         if brackets:
             raise ReadError("this bracket is never closed", brackets[-1].line, brackets[-1].column)
@@ -218,11 +259,14 @@ class _Trees(Transformer[Token, Any]):
 
     def field(self, parts: list[Any]) -> Field:
         key, _, rest = (part.strip() for part in parts[0].partition(":"))
+        rest = rest if '"' in rest else rest.translate(_STRAIGHT_QUOTES)
         try:
             value, end = json.JSONDecoder().raw_decode(rest)
-            if rest[end:].lstrip()[:1] not in ("", "#"):
+            if rest[end:].lstrip("; \t\xa0").lstrip()[:1] not in ("", "#"):
                 raise ValueError
-        except (ValueError, RecursionError):
+        except RecursionError:
+            raise limits.too_deep(limits.RECURSION, parts[0].line) from None
+        except ValueError:
             hint = 'one JSON value, such as 2 or ["cat", "dog"]'
             raise ReadError(f"{key}: takes {hint}", parts[0].line) from None
         return Field(key.lower(), value, parts[0].line)
@@ -253,15 +297,21 @@ class _Trees(Transformer[Token, Any]):
 
     def name(self, parts: list[Any]) -> Name:
         token = parts[0]
+        if token.type == "NAME":
+            # Accents that macOS keeps apart are joined. Other names stay as they were saved.
+            apart = not token.isascii() and any(map(unicodedata.combining, token))
+            return Name(unicodedata.normalize("NFC", token) if apart else str(token))
+        if token[0] != '"':
+            return Name(token[1:-1])
         try:
-            return Name(json.loads(token, strict=False) if token.type == "QUOTED" else str(token))
+            return Name(json.loads(token, strict=False))
         except ValueError:
             raise ReadError(
                 f"{excerpt(token)} has a bad escape", token.line, token.column
             ) from None
 
     def lagged(self, parts: list[Any]) -> Name:
-        return Name(parts[0].text, int(parts[1][:-1].partition("-")[2] or 0))
+        return Name(parts[0].text, int("".join(filter(str.isdigit, parts[1])) or 0))
 
 
 @cache

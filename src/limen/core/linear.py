@@ -35,11 +35,19 @@ class Linear(Generic[Key]):
 def total(parts: Iterable[Linear[Key]]) -> Linear[Key]:
     terms: dict[Key, Exact] = {}
     constant: Exact = 0
+    shared: set[Key] = set()
     for part in parts:
         constant = _bounded(constant + part.constant)
-        for key, weight in part.terms.items():
-            terms[key] = _bounded(terms[key] + weight) if key in terms else weight
-    return Linear({key: weight for key, weight in terms.items() if weight}, constant)
+        # Only shared keys are visited, so a long sum in brackets is not walked again and again.
+        few, many = (terms, part.terms) if len(terms) < len(part.terms) else (part.terms, terms)
+        sums = {key: _bounded(few[key] + many[key]) for key in few if key in many}
+        terms.update(part.terms)
+        terms.update(sums)
+        shared.update(sums)
+    for key in shared:
+        if not terms[key]:
+            del terms[key]
+    return Linear(terms, constant)
 
 
 def calculate(node: Apply, operands: Sequence[Linear[Key]]) -> Linear[Key]:
@@ -49,9 +57,10 @@ def calculate(node: Apply, operands: Sequence[Linear[Key]]) -> Linear[Key]:
         signs = operators if node.form == "prefix" else ("+", *operators)
         return total(part if sign == "+" else part.times(-1) for sign, part in zip(signs, operands))
     result = operands[0]
+    factor: Exact = 1
     for operator, operand in zip(operators, operands[1:]):
-        if operator == "*" and not result.terms:
-            result = operand.times(result.constant)
+        if operator == "*" and not (result.terms and factor):
+            result, factor = operand, _bounded(factor * result.constant)
         elif operand.terms or (operator == "**" and result.terms):
             raise ReadError(
                 f"this {operator} is not linear: a signal is only multiplied by a number"
@@ -59,10 +68,9 @@ def calculate(node: Apply, operands: Sequence[Linear[Key]]) -> Linear[Key]:
         elif operator == "**":
             result = Linear({}, _power(result.constant, operand.constant))
         else:
-            result = result.times(
-                operand.constant if operator == "*" else _power(operand.constant, -1)
-            )
-    return result
+            number = operand.constant if operator == "*" else _power(operand.constant, -1)
+            factor = _bounded(factor * number)
+    return result.times(factor)
 
 
 def _power(base: Exact, exponent: Exact) -> Exact:

@@ -23,6 +23,8 @@ FORMAT_VERSION = 1
 ENDINGS = (".limen", ".net")
 
 _HEADER = "network.json"
+# Parsed JSON takes many times its size. Real headers are some ten times as long as their files.
+_HEADER_BYTES, _HEADER_GROWTH = 1 << 24, 200
 _LINKS = {"starts": "<i8", "sources": "<i4", "weights": "<f8", "delays": "<i4", "vetoes": "?"}
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, MemoryError),
@@ -35,7 +37,8 @@ def ending(path: files.FilePath) -> str:
     """Which of the two forms a file name asks for."""
     suffix = Path(path).suffix.lower()
     if suffix not in ENDINGS:
-        raise OptionError(f"{path}: a network's file ends in .limen (compact) or .net (text)")
+        with located(path):
+            raise OptionError("a network's file ends in .limen (compact) or .net (text)")
     return suffix
 
 
@@ -43,20 +46,21 @@ def save(net: Network, path: files.FilePath) -> None:
     as_text = ending(path) == ".net"
     with files.replacing(path) as file:
         if as_text:
-            file.write(f"{net}\n".encode())
+            file.write(files.as_bytes(f"{net}\n"))
         else:
             _write(net, file)
 
 
 def load(path: files.FilePath) -> Network:
     """Open a `.limen` file, or a `.net` text."""
-    as_text = ending(path) == ".net"
+    as_text = str(path).lower().endswith(".net.txt") or ending(path) == ".net"  # Notepad adds .txt
     with located(path):
         if as_text:
             return Network.parse(files.read_text(path))
         data = files.read_bytes(path)
         try:
             with zipfile.ZipFile(io.BytesIO(data)) as archive:
+                _require_small(archive, len(data))
                 return _read(archive)
         except _DAMAGE:
             raise ReadError("this is not a .limen file, or it is damaged") from None
@@ -98,24 +102,34 @@ def _write(net: Network, file: IO[bytes]) -> None:
             packing = zipfile.ZIP_STORED if name.startswith("dense") else zipfile.ZIP_DEFLATED
             archive.writestr(zipfile.ZipInfo(f"{name}.npy"), buffer.getvalue(), packing, 1)
         # A file that `load` would refuse must not replace one that it opens.
-        _require_small(archive)
+        _require_small(archive, sum(member.compress_size for member in archive.infolist()))
 
 
-def _require_small(archive: zipfile.ZipFile) -> None:
+def _require_small(archive: zipfile.ZipFile, file_bytes: int) -> None:
     size = sum(member.file_size for member in archive.infolist())
     limits.require(size, limits.FILE_BYTES - (1 << 20), "bytes in a network")
+    most = max(_HEADER_BYTES, _HEADER_GROWTH * file_bytes)
+    limits.require(archive.getinfo(_HEADER).file_size, most, "bytes of names and notes")
+
+
+def _member(archive: zipfile.ZipFile, name: str) -> bytes:
+    """No more than its stated size. Only deflate can be stopped there."""
+    info = archive.getinfo(name)
+    if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise ValueError
+    with archive.open(info) as member:
+        return member.read(info.file_size)
 
 
 def _read(archive: zipfile.ZipFile) -> Network:
-    _require_small(archive)
-    header = json.loads(archive.read(_HEADER))
+    header = json.loads(_member(archive, _HEADER))
     if header["format"] != "limen" or header["version"] < 1:
         raise ValueError
     if header["version"] > FORMAT_VERSION:
         raise ReadError(f"this file has format version {header['version']}; it needs a newer limen")
 
     def array(name: str, *kinds: str, dimensions: int = 1) -> Array:
-        loaded = np.load(io.BytesIO(archive.read(f"{name}.npy")), allow_pickle=False)
+        loaded = np.load(io.BytesIO(_member(archive, f"{name}.npy")), allow_pickle=False)
         if loaded.ndim != dimensions or loaded.dtype not in kinds:
             raise ValueError
         return loaded

@@ -35,7 +35,8 @@ def parse_network(text: str) -> Network:
         with located(line=setting.line):
             if isinstance(setting, Field):
                 meaning[setting.key] = setting.value
-                Meaning.of(meaning).require_fit(len(frame.inputs), len(frame.outputs))
+                field = Meaning.of({setting.key: setting.value})
+                field.require_fit(len(frame.inputs), len(frame.outputs))
                 continue
             for name, value in setting.entries:
                 if name not in lines:
@@ -66,7 +67,9 @@ def parse_network(text: str) -> Network:
 def _add(builder: Builder, definition: Definition, initial: list[float], single: bool) -> None:
     names, note = definition.names, definition.note
     if len(definition.values) > 1:
-        raise ReadError("a line holds one unit, or one softmax(...) or winner(...)")
+        raise ReadError(
+            "a line holds one unit, or one softmax(...) or winner(...); write 0,5 as 0.5"
+        )
     kind, sums = _activation_and_sums(definition.values[0])
     if len(sums) != len(names) or (len(sums) > 1 and kind not in GROUPED):
         raise ReadError("softmax and winner take a sum for each name; other units take one of each")
@@ -114,7 +117,11 @@ def _linear(node: Expression, operands: list[Linear[Name]]) -> Linear[Name]:
     if operator in ARITHMETIC:
         return calculate(node, operands)
     if node.form == "call" and operator not in list(Activation):
+        if any(name.text == "t" for name in grammar.names_in(node)):
+            raise ReadError(f"{excerpt(operator)} is not an activation; a lag is written a[t-1]")
         raise ReadError(f"{excerpt(operator)} is not an activation; use {listed(Activation)}")
+    if operator == "implies":
+        raise ReadError("=> and -> mean 'implies', which no unit holds; 'at least' is written >=")
     raise ReadError(
         f"{excerpt(operator)} cannot stand here: a line is one unit, such as "
         "y = a + b >= 2 or h = relu(0.5*x - 1)"

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache
 from typing import TypeVar
 
@@ -55,7 +56,10 @@ def for_each(work: Callable[[T], object], pieces: Sequence[T]) -> None:
                 pass
 
     others = get_threads() - 1 if len(pieces) > 1 else 0
-    helpers = [_pool(others).submit(drain) for _ in range(min(others, len(pieces) - 1))]
+    helpers = []
+    with suppress(RuntimeError):  # a pool takes no work once the main thread has ended
+        for _ in range(min(others, len(pieces) - 1)):
+            helpers.append(_pool(others).submit(drain))
     drain()
     for helper in helpers:
         if not helper.cancel():

@@ -21,7 +21,8 @@ _OTHERS = ("min", "max", "relu", "sigmoid")
 
 def read_formulas(text: str, inputs: Sequence[str]) -> tuple[Program, dict[str, int]]:
     """The program, and the step of each output."""
-    frame = outline(grammar.parse(text, powers=True), ("outputs",), reserved=inputs)
+    statements = grammar.parse(grammar.plain_powers(text), powers=True)
+    frame = outline(statements, ("outputs",), reserved=inputs)
     program = Program(len(inputs))
     steps = {name: axis for axis, name in enumerate(inputs)}
     if unknown := [
@@ -30,18 +31,11 @@ def read_formulas(text: str, inputs: Sequence[str]) -> tuple[Program, dict[str, 
         raise OptionError(f"give a domain for {listed(unknown)}, as in {unknown[0]}=0:1")
     for definition in frame.definitions:
         with located(line=definition.line):
-            if len(definition.names) > 1 or len(definition.values) > 1 or definition.vetoes:
-                raise ReadError("a line holds one formula; put ; between two")
-            if definition.names[0] in inputs:
-                raise ReadError(
-                    f"{excerpt(definition.names[0])} is an input, so it cannot be defined"
-                )
-            steps[definition.names[0]] = grammar.fold(
-                definition.values[0], partial(_step, program, steps)
-            )
-    return program, {
-        name: steps[signal] for name, signal in frame.outputs.items() if signal in steps
-    }
+            name, tree = definition.formula()
+            if name in inputs:
+                raise ReadError(f"{excerpt(name)} is an input, so it cannot be defined")
+            steps[name] = grammar.fold(tree, partial(_step, program, steps))
+    return program, {name: steps[signal] for name, signal in frame.outputs.items()}
 
 
 def read_constant(text: str) -> float:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, final
 
 import numpy as np
 
-from limen.core import threads
+from limen.core import limits, threads
 from limen.core.engines.packing import from_integers, pack, to_integers, unpack
 from limen.core.engines.program import Program, assemble
 from limen.core.engines.sliced import kernels_loaded
@@ -38,6 +38,7 @@ class ClockedEngine:
             for unit in range(net.n_units)
         ]
         longest, self._width, self._size = dict(taps), first, len(pairs) + len(places)
+        limits.require(sum(longest.values()), limits.SIGNALS, "bits of state")
         self._results = [places[signal, 0] for signal in (*net.output_signals, *longest)]
         lengths = [1 << (delay - 1).bit_length() for delay in longest.values()]
         rings = dict(zip(longest, zip(np.cumsum([0, *lengths]).tolist(), lengths)))

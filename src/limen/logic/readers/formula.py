@@ -30,10 +30,8 @@ def circuit_of(frame: Outline) -> Circuit:
     wanted = {*frame.outputs.values(), *(name.text for name in lagged)}
     for definition in frame.definitions:
         with located(line=definition.line):
-            if len(definition.names) > 1 or len(definition.values) > 1 or definition.vetoes:
-                raise ReadError("a line holds one formula; put ; between two")
-            own = definition.names[0]
-            value = grammar.fold(definition.values[0], partial(_evaluate, circuit, values))
+            own, tree = definition.formula()
+            value = grammar.fold(tree, partial(_evaluate, circuit, values))
             if own in wanted or (value.terms and _is_truth(value)):
                 circuit.name(signal := _signal(circuit, value), own)
                 value = Linear({signal: 1})

@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import reduce
 from typing import final
 
-from limen.core import grammar
+from limen.core import grammar, limits
 from limen.core.errors import ReadError, excerpt, located
 from limen.core.grammar import Apply, Expression, Literal, Name
 from limen.core.linear import ARITHMETIC, Linear, calculate, total
@@ -22,12 +22,13 @@ from limen.regions.planes import HalfSpace, plane_of
 Polynomial = Linear[tuple[int, ...]]  # over products of one or two axes
 Value = Polynomial | Expression  # a real number, or else logic over the tests
 
-_SQUARE = re.compile(r"((?:[^\W\d]\w*|[)\]])\s*)\^(?=\s*2(?![\w.*]))")  # else ^ is XOR
+_SQUARE = re.compile(r"((?:\b[^\W\d]\w*+|[)\]])\s*+)\^(?=\s*2(?![\w.*]))")  # else ^ is XOR
+_MOST_PRODUCTS = 10_000  # those of a ball have one term each, so more cannot be meant
 _NOT_FLAT = "a region is made of linear inequalities and balls, such as x**2 + y**2 <= 1"
 
 
 def read_inequalities(text: str, tolerance: float | None) -> Inequalities:
-    statements = grammar.parse(_SQUARE.sub(r"\1**", text))
+    statements = grammar.parse(_SQUARE.sub(r"\1**", grammar.plain_powers(text)))
     frame = outline(statements, ("inputs", "real inputs", "outputs"))
     if not any(
         isinstance(each, grammar.Declaration) and "inputs" in each.key for each in statements
@@ -38,12 +39,12 @@ def read_inequalities(text: str, tolerance: float | None) -> Inequalities:
     reader, definitions = _Reader(list(frame.inputs)), []
     for definition in frame.definitions:
         with located(line=definition.line):
-            name, value = definition.names[0], grammar.fold(definition.values[0], reader.visit)
+            name, tree = definition.formula()
+            value = grammar.fold(tree, reader.visit)
             if isinstance(value, Linear) and name not in frame.outputs.values():
                 reader.values[name] = value
             else:
-                values = (_logic(value), *definition.values[1:])
-                definitions.append(definition._replace(values=values))
+                definitions.append(definition._replace(values=(_logic(value),)))
     if plain := frame.inputs.keys() & frame.outputs.values():
         raise ReadError(f"{excerpt(plain.pop())} is a number; compare it, as in x >= 0")
     tests = {name.text: False for name in reader.tests.values()}
@@ -87,7 +88,10 @@ class _Reader:
         if not amount.terms:
             return Literal(int(amount.constant > 0 if strict else amount.constant >= 0))
         if not squares:
-            return self._test(HalfSpace(plane_of([*slopes, amount.constant]), strict))
+            plane = plane_of([*slopes, amount.constant])
+            if abs(plane[-1]) >= max(map(abs, plane[:-1])) * int(limits.COORDINATE):
+                raise ReadError(f"a boundary must lie within {limits.COORDINATE:g} of the origin")
+            return self._test(HalfSpace(plane, strict))
         axes, (size, *others) = (
             sorted({axis for key in amount.terms for axis in key}),
             {*squares.values()},
@@ -115,7 +119,8 @@ def _calculate(node: Apply, operands: list[Polynomial]) -> Polynomial:
 
 
 def _product(a: Polynomial, b: Polynomial) -> Polynomial:
-    if max(map(len, a.terms), default=0) + max(map(len, b.terms), default=0) > 2:
+    degree = max(map(len, a.terms), default=0) + max(map(len, b.terms), default=0)
+    if degree > 2 or len(a.terms) * len(b.terms) > _MOST_PRODUCTS:
         raise ReadError(_NOT_FLAT)
     pairs = ((tuple(sorted(j + k)), v * w) for j, v in a.terms.items() for k, w in b.terms.items())
     parts: list[Polynomial] = [Linear({key: weight}) for key, weight in pairs]
