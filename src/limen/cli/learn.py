@@ -70,10 +70,7 @@ def learn(
 
     model = getattr(limen.learn, _RULES[rule.lower()])(random_state=seed)
     _set(model, rule, hidden=hidden or None, epochs=epochs, activation=activation, lag=lag)
-    ignored, numeric = (
-        ",".join(ignore).split(",") if ignore else [],
-        rule.lower() in ("mlp-regressor", "hebb"),
-    )
+    ignored, numeric = ignore or [], rule.lower() in ("mlp-regressor", "hebb")
     if rule.lower() in _UNTAUGHT:
         if hold_out is not None or (target is not None and not numeric):
             raise OptionError(f"{rule} learns from every row and column; see --ignore")

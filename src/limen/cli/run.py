@@ -8,7 +8,7 @@ import numpy as np
 import typer
 
 from limen.cli import shared
-from limen.core import files, limits, rows
+from limen.core import files, rows
 from limen.core.errors import InputError, OptionError, excerpt
 from limen.core.network import Network
 from limen.core.numbers import Array
@@ -65,8 +65,7 @@ def run(
         elif not given:
             blocks = _every_row(network)
         elif len(given) == 1 and tables.is_idx(given[0]):
-            images = tables.read_idx(given[0])
-            blocks = iter([images.reshape(len(images), -1)])
+            blocks = iter([tables.read_idx_rows(given[0])])
         elif len(given) == 1 and (os.path.exists(given[0]) or "=" not in given[0]):
             table = (
                 tables.Table(sys.stdin.buffer)
@@ -84,7 +83,7 @@ def run(
             for start in range(0, len(block), step):
                 X = block[start : start + step]
                 if labelled:
-                    writer.texts([str(label)] for label in network.predict(X).tolist())
+                    writer.texts([label] for label in network.predict(X).tolist())
                     continue
                 parts = [X] * (not given) + (
                     _traced(network, runner.trace(X), X) if trace else [runner.run(X)]
@@ -101,13 +100,8 @@ def _traced(net: Network, units: Trace, X: Array) -> list[Array]:
 def _match_lines(net: Network, given: list[str], trace: bool, writer: "Writer") -> None:
     if len(given) > 1 or trace:
         raise OptionError("a network that reads text takes one file, a text a line, and no --trace")
-    data = (
-        sys.stdin.buffer.read(limits.FILE_BYTES + 1)
-        if given == ["-"]
-        else files.read_bytes(given[0])
-    )
-    limits.require(len(data), limits.FILE_BYTES, "bytes")
-    lines = files.plain_lines(files.decode(data)[0]).removesuffix("\n").split("\n") if data else []
+    data = files.read_rest(sys.stdin.buffer) if given == ["-"] else files.read_bytes(given[0])
+    lines = files.as_text(data).removesuffix("\n").split("\n") if data else []
     for start in range(0, len(lines), _BLOCK_ROWS):
         own = lines[start : start + _BLOCK_ROWS]
         writer.texts(zip(own, np.where(net.matches(own), "1", "0").tolist()))
@@ -134,9 +128,9 @@ def _one_row(net: Network, assignments: list[str]) -> Array:
         try:
             if not name or name in values:
                 raise ValueError
-            values[name] = float(rows.BITS.get(text.lower(), text))
+            values[name] = float(rows.BITS.get(text.lower(), text.replace("−", "-")))
         except ValueError:
             raise InputError(
-                f"give each input once, as in a=1 b=0, not {excerpt(assignment)}"
+                f"give each input once, as in a=1 b=0 x=0.5, not {excerpt(assignment)}"
             ) from None
     return rows.as_table(net.inputs, None, values)[0]

@@ -87,16 +87,12 @@ def from_file(path: FilePath, outputs: str | Sequence[str] | None) -> Source:
 
     with tables.opened(path) as table:
         sheet = table.whole()
-        if isinstance(outputs, str):
-            outputs = [outputs] if outputs in sheet.names else outputs.split(",")
-        last = list(
-            dict.fromkeys(sheet.column(name.strip()) for name in outputs or sheet.names[-1:])
-        )
-        first = [column for column in range(len(sheet.names)) if column not in last]
+        first, last = sheet.parted(outputs)
         if not first:
             raise OptionError("every column is an output, which leaves no input")
-        X, Y = sheet.matrix(first), sheet.matrix(last)
-        return from_table(X, Y, *([sheet.names[k] for k in columns] for columns in (first, last)))
+        with tables.hinting("" if outputs else "; the output is the last column, unless --outputs"):
+            X, Y = sheet.matrix(first), sheet.matrix(last)
+        return from_table(X, Y, sheet.names(first), sheet.names(last))
 
 
 def _interpolation(X: Array, y: Array, box: Array) -> Callable[[Array], Array]:

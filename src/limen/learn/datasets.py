@@ -9,7 +9,6 @@ from limen import tables
 from limen.core.errors import OptionError, ReadError, excerpt, located
 from limen.core.files import FilePath
 from limen.core.numbers import Array
-from limen.tables.blocks import Sheet
 
 
 class Dataset(NamedTuple):
@@ -34,44 +33,48 @@ def read_dataset(
         features = [column for column in kept if column != last]
         X = _numbers(sheet, features)
         y = sheet.numbers(last) if numeric else sheet.labels(last)
-        if y.dtype.kind == "U" and all(re.fullmatch(r"[-+\d.,eE]*\d", label) for label in set(y)):
-            name = excerpt(sheet.names[last])
-            raise ReadError(f"{name} holds fractions, not classes; use --rule mlp-regressor")
-        return Dataset(X, y, [sheet.names[column] for column in features], sheet.names[last])
+        (name,) = sheet.names([last])
+        if y.dtype.kind == "U" and _are_fractions(set(y)):
+            raise ReadError(
+                f"{excerpt(name)} holds fractions, not classes; use --rule mlp-regressor"
+            )
+        return Dataset(X, y, sheet.names(features), name)
 
 
 def read_features(path: FilePath, ignored: Sequence[str]) -> tuple[Array, list[str]]:
     """Every column, for a rule that takes no target."""
     if tables.is_idx(path):
-        X = (images := tables.read_idx(path)).reshape(len(images), -1)
+        X = tables.read_idx_rows(path)
         return X, [f"x{index}" for index in range(X.shape[1])]
     with tables.opened(path) as table:
         sheet = table.whole()
         if not (kept := _kept(sheet, ignored)):
             raise OptionError("learning needs a feature")
-        return _numbers(sheet, kept), [sheet.names[column] for column in kept]
+        return _numbers(sheet, kept), sheet.names(kept)
 
 
-def _kept(sheet: Sheet, ignored: Sequence[str]) -> list[int]:
-    skipped = {sheet.column(name.strip()) for name in ignored}
-    return [column for column in range(len(sheet.names)) if column not in skipped]
+def _kept(sheet: tables.Sheet, ignored: Sequence[str]) -> list[int]:
+    """Each of `ignored` is a name, or several with commas between them."""
+    skipped = {column for names in ignored for column in tables.chosen_columns(sheet.header, names)}
+    return [column for column in sheet.columns if column not in skipped]
 
 
-def _numbers(sheet: Sheet, columns: Sequence[int]) -> Array:
-    try:
+def _numbers(sheet: tables.Sheet, columns: Sequence[int]) -> Array:
+    with tables.hinting("; mend it, or see --ignore and --target"):
         return sheet.matrix(columns)
-    except ReadError as error:
-        error.message += "; mend it, or see --ignore and --target"
-        raise
+
+
+def _are_fractions(labels: set[str]) -> bool:
+    numbers = all(re.fullmatch(r"[-+−]?[\d.,]*\d([eE][-+]?\d+)?", label) for label in labels)
+    return numbers and any(re.search("[.,eE]", label) for label in labels)
 
 
 def _from_idx(path: Path, target: str | None) -> Dataset:
     beside = path.with_name(path.name.replace("images", "labels").replace("idx3", "idx1"))
     if target is None and beside == path:
         raise OptionError("name the labels' IDX file with --target")
-    images, labels = tables.read_idx(path), tables.read_idx(target or beside)
+    (X, features), labels = read_features(path, ()), tables.read_idx(target or beside)
     with located(target or beside):
-        if labels.shape != images.shape[:1] or not images.size:
-            raise ReadError(f"expected {len(images):,} labels, not shape {labels.shape}")
-    X = images.reshape(len(images), -1)
-    return Dataset(X, labels, [f"x{index}" for index in range(X.shape[1])], "label")
+        if labels.shape != X.shape[:1]:
+            raise ReadError(f"expected {len(X):,} labels, not shape {labels.shape}")
+    return Dataset(X, labels, features, "label")

@@ -10,12 +10,29 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from limen.core import files
-from limen.tables.cells import Line, as_word, column_of
-from limen.tables.formats import AS_CSV, is_idx, read_idx
+from limen.core.errors import ReadError
+from limen.tables import headers
+from limen.tables.blocks import Sheet
+from limen.tables.cells import Line, chosen_columns, require_distinct
+from limen.tables.formats import AS_CSV
+from limen.tables.idx import is_idx, read_idx, read_idx_rows
 from limen.tables.reader import Table
 from limen.tables.writer import Writer
 
-__all__ = ["Line", "Table", "Writer", "as_word", "column_of", "is_idx", "opened", "read_idx"]
+__all__ = [
+    "Line",
+    "Sheet",
+    "Table",
+    "Writer",
+    "chosen_columns",
+    "headers",
+    "hinting",
+    "is_idx",
+    "opened",
+    "read_idx",
+    "read_idx_rows",
+    "require_distinct",
+]
 
 
 @contextmanager
@@ -27,6 +44,17 @@ def opened(path: files.FilePath) -> Iterator[Table]:
             yield Table(file)
         else:
             with tempfile.TemporaryFile() as text:
-                convert(file, text)
+                hint = convert(file, text)
                 text.seek(0)
-                yield Table(text)
+                with hinting(hint):
+                    yield Table(text)
+
+
+@contextmanager
+def hinting(hint: str) -> Iterator[None]:
+    """Add advice to the errors raised inside."""
+    try:
+        yield
+    except ReadError as error:
+        error.message += hint
+        raise

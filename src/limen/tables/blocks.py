@@ -1,20 +1,31 @@
 """Rows that were read, as the numbers, bits or labels that a reader asks for."""
 
 import re
-import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, final
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.csv
 
-from limen.core.errors import ReadError, excerpt, note
+from limen.core import limits
+from limen.core.errors import ReadError, excerpt, listed, note
 from limen.core.numbers import Array
 from limen.core.rows import BITS
-from limen.tables.cells import Line, as_word, column_of, trim, unguarded
+from limen.tables.cells import (
+    Line,
+    as_word,
+    chosen_columns,
+    composed,
+    require_distinct,
+    trim,
+    unguarded,
+)
 from limen.tables.chunks import single_bytes
+from limen.tables.decimals import GROUPED
+
+_NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
+_LIKE_A_VALUE = re.compile(r"(?i)\W{0,3}\d|(true|false|[tf])$")
 
 
 @final
@@ -23,10 +34,10 @@ class Block:
     """Consecutive rows that are not blank."""
 
     columns: Sequence[Any]  # Arrow arrays of bytes
-    names: Sequence[str]
+    header: Line
     lines: Array
-    separator: str
     encoding: str
+    decimal_mark: str  # as the table's first rows show it, if they do
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -38,10 +49,8 @@ class Block:
             codes = digits - np.uint8(ord("0"))
             if codes.max() <= 1:
                 return codes
-        distinct = cells.dictionary_encode()
-        texts = [self._text(cell) for cell in distinct.dictionary.to_pylist()]
-        known = np.array([words.get(as_word(text), 255) for text in texts], np.uint8)
-        codes = known[distinct.indices.to_numpy()]
+        texts, places = self._distinct(column)
+        codes = np.array([words.get(as_word(text), 255) for text in texts], np.uint8)[places]
         self._require(codes != 255, column, f"takes {expected}")
         return codes
 
@@ -49,21 +58,42 @@ class Block:
         return self.codes(column, BITS, "0 or 1 (or T, F, true, false)").view(bool)
 
     def numbers(self, column: int) -> Array:
-        """A column of finite numbers. A decimal comma is read where it cannot mean thousands."""
+        """A column of finite numbers. A mark is read as decimal where it cannot mean thousands."""
         try:
-            values = self.columns[column].view(pa.string()).cast(pa.float64()).to_numpy()
+            plain = self.decimal_mark != ","
+            values = _floats(self.columns[column]) if plain else self._typed_numbers(column)
         except pa.ArrowInvalid:
             values = self._typed_numbers(column)
         self._require(np.isfinite(values), column, "takes a number")
         return values
 
     def texts(self, column: int) -> Array:
+        texts, places = self._distinct(column)
+        lengths = np.array([*map(len, texts)])[places]
+        self._require(lengths > 0, column, "takes a label")
+        line = int(self.lines[lengths.argmax()])
+        limits.require(int(lengths.max()), limits.LABEL_CHARACTERS, "characters in a label", line)
+        return np.array(texts, str)[places]
+
+    def is_remark(self, column: int) -> bool:
+        """Whether it holds only text or nothing. A dash among remarks is one of them."""
+        if _LIKE_A_VALUE.match(self._text(self.columns[column][0].as_py())):
+            return False
+        others = set(self._distinct(column)[0]) - set("-xX–—")
+        return bool(others) and not any(map(_LIKE_A_VALUE.match, others))
+
+    def without_remarks(self, columns: Sequence[int]) -> list[int]:
+        remarks = set(filter(self.is_remark, columns))
+        if remarks:
+            names = listed(self.header.cells[column] for column in sorted(remarks))
+            note(f"left out, for holding only text: {names}")
+        return [column for column in columns if column not in remarks]
+
+    def _distinct(self, column: int) -> tuple[list[str], Array]:
+        """The column's different texts, and which of them each row has."""
         distinct = self.columns[column].dictionary_encode()
-        texts = [unguarded(self._text(cell)) for cell in distinct.dictionary.to_pylist()]
-        texts = [unicodedata.normalize("NFC", text) for text in texts]
-        result: Array = np.array(texts, str)[distinct.indices.to_numpy()]
-        self._require(result != "", column, "takes a label")
-        return result
+        texts = [composed(unguarded(self._text(cell))) for cell in distinct.dictionary.to_pylist()]
+        return texts, distinct.indices.to_numpy()
 
     def _typed_numbers(self, column: int) -> Array:
         import pyarrow.compute as pc
@@ -72,18 +102,19 @@ class Block:
             return pc.match_substring_regex(cells, pattern).to_numpy(zero_copy_only=False)
 
         cells = pc.replace_substring(self.columns[column], "−".encode(), b"-")
-        cells = pc.replace_substring_regex(cells, rb'^[\s"]+|[\s"]+$|\xc2?\xa0$', b"")
-        if (commas := like(",")).any():
-            grouped = like(r"^[+-]?[1-9]\d{0,2},\d{3}$")
-            if like(r"\.").any() or (self.separator != ";" and (grouped == commas).all()):
-                self._require(
-                    ~commas, column, "needs numbers in which a comma cannot mean thousands"
-                )
-            cells = pc.replace_substring(cells, ",", ".")
+        cells = pc.replace_substring_regex(cells, rb'^[\s"\']+|[\s"]+$|\xc2?\xa0$', b"")
+        commas, points, grouped = like(","), like(r"\."), like(GROUPED)
+        separator, mark = self.header.separator, self.decimal_mark
+        usual = (mark == "," and separator != ",") or (mark == "" and separator == ";")
+        if commas.any() and (points.any() or (not usual and grouped[commas].all())):
+            self._require(~commas, column, "needs numbers in which a comma cannot mean thousands")
+        if mark == "," and grouped[points].all():
+            self._require(~points, column, "needs numbers in which a point cannot mean thousands")
+        cells = pc.replace_substring(cells, ",", ".")
         for word, digit in (("true", "1"), ("false", "0")):
             cells = pc.replace_substring_regex(cells, f"(?i)^{word}$", digit)
-        self._require(like(r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"), column, "takes a number")
-        return cells.view(pa.string()).cast(pa.float64()).to_numpy()
+        self._require(like(_NUMBER), column, "takes a number")
+        return _floats(cells)
 
     def _text(self, cell: bytes) -> str:
         return trim(cell.decode(self.encoding, "replace"))
@@ -94,36 +125,56 @@ class Block:
             text = self._text(self.columns[column][row].as_py())
             found = excerpt(text) if text else "an empty cell"
             raise ReadError(
-                f"{excerpt(self.names[column])} {rule}, not {found}", int(self.lines[row])
+                f"{excerpt(self.header.cells[column])} {rule}, not {found}", int(self.lines[row])
             )
+
+
+def _floats(cells: Any) -> Array:
+    return cells.view(pa.string()).cast(pa.float64()).to_numpy()
 
 
 @final
 class Sheet:
-    """A whole table in memory. Columns without a name, such as an index, are left out."""
+    """A whole table in memory. `columns` are those with a name, which an index has not."""
 
     def __init__(self, header: Line, blocks: Sequence[Block]) -> None:
         if not blocks:
-            raise ReadError("the table has no rows")
-        self._places = [place for place, name in enumerate(header.cells) if name]
-        self.names = [header.cells[place] for place in self._places]
-        self._header, self._blocks = header._replace(cells=self.names), blocks
+            raise ReadError("the table has no rows", header.number)
+        self.header, self.columns, self._blocks = header, header.filled, blocks
         self.lines = np.concatenate([block.lines for block in blocks])
-        for name in self.names if len(set(self.names)) < len(self.names) else ():
-            self.column(name)
+        require_distinct(header, self.columns)
+
+    def names(self, columns: Sequence[int]) -> list[str]:
+        return [self.header.cells[column] for column in columns]
 
     def column(self, name: str) -> int:
-        return column_of(self._header, name)
+        return chosen_columns(self.header, [name])[0]
+
+    def parted(self, outputs: str | Sequence[str] | None) -> tuple[list[int], list[int]]:
+        """Input and output columns. Once the outputs are named, remarks can be left out."""
+        chosen = chosen_columns(self.header, outputs)
+        if not chosen:
+            return self.columns[:-1], self.columns[-1:]
+        return self.without_remarks(sorted(set(self.columns) - set(chosen))), chosen
+
+    def without_remarks(self, columns: Sequence[int]) -> list[int]:
+        return self._blocks[0].without_remarks(columns)
+
+    def codes(self, column: int, words: Mapping[str, int], expected: str) -> Array:
+        return np.concatenate([block.codes(column, words, expected) for block in self._blocks])
 
     def numbers(self, column: int) -> Array:
-        return np.concatenate([block.numbers(self._places[column]) for block in self._blocks])
+        return np.concatenate([block.numbers(column) for block in self._blocks])
 
     def matrix(self, columns: Sequence[int]) -> Array:
         return np.column_stack([self.numbers(column) for column in columns])
 
+    def texts(self, column: int) -> Array:
+        return np.concatenate([block.texts(column) for block in self._blocks])
+
     def labels(self, column: int) -> Array:
         """Text, or integers if that is what they all are."""
-        texts = np.concatenate([block.texts(self._places[column]) for block in self._blocks])
+        texts = self.texts(column)
         distinct, places, counts = np.unique(texts, return_inverse=True, return_counts=True)
         usual: dict[str, str] = {}
         for index in np.argsort(-counts, kind="stable").tolist():
@@ -132,6 +183,8 @@ class Sheet:
             distinct[index] = usual.setdefault(text.casefold() if len(text) > 2 else text, text)
             if distinct[index] != text:
                 note(f"the label {excerpt(text)} is read as {excerpt(distinct[index])}")
-        whole = [re.fullmatch(r"(0|-?[1-9]\d{0,17})([.,]0+)?", text) for text in distinct.tolist()]
+        whole = [
+            re.fullmatch(r"(0|[-+]?[1-9]\d{0,17})([.,]0+)?", text) for text in distinct.tolist()
+        ]
         numbers = [int(found[1]) for found in whole if found]
         return np.array(numbers)[places] if len(numbers) == len(distinct) else distinct[places]

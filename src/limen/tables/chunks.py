@@ -15,17 +15,19 @@ from limen.core.numbers import Array
 from limen.tables.cells import Line
 
 
-def last_row_end(data: bytes) -> int:
+def last_row_end(data: bytes, separator: str) -> int:
     """Just past the last line end that is outside quotes, or 0."""
     end = (data.rfind(b"\n") + 1) or (data.rfind(b"\r", 0, -1) + 1)
-    if b'"' not in data:
-        return end
-    # A quote opens a cell only at its start; one inside a cell (5" disk) is plain text.
-    cells = list(re.finditer(rb'(?<![^,;\t| \r\n])"[^"]*(""[^"]*)*("|\Z)', data))
-    for cell in reversed(cells):
-        if cell.start() < end <= cell.end() and (end < cell.end() or cell[2] == b""):
+    for cell in reversed(_quoted_cells(data, separator)):
+        if cell.start() < end <= cell.end() and (end < cell.end() or not cell[1]):
             end = max(data.rfind(b"\n", 0, cell.start()), data.rfind(b"\r", 0, cell.start())) + 1
     return end
+
+
+def _quoted_cells(data: bytes, separator: str) -> list[re.Match[bytes]]:
+    """A quote opens a cell only at its start; one inside a cell (5" disk) is plain text."""
+    pattern = rb'(?<![^%b\r\n]) ?"[^"]*+(?:""[^"]*+)*+("|\Z)' % separator.encode()
+    return list(re.finditer(pattern, data)) if b'"' in data else []
 
 
 def single_spaces(chunk: bytes) -> bytes:
@@ -50,6 +52,13 @@ def parse(chunk: bytes, header: Line, first_line: int) -> tuple[list[Any], int]:
         table = read(chunk)
     except pa.ArrowInvalid:
         table = read(_evened(chunk, header, first_line))
+    # A quote that stays open has taken every later row into a cell of the last one.
+    if table.num_rows and any(
+        re.search(rb"[\r\n]", column[-1].as_py()) for column in table.columns
+    ):
+        for cell in _quoted_cells(chunk, header.separator)[-1:]:
+            if not cell[1]:
+                raise ReadError("a quote here is never closed", first_line + table.num_rows - 1)
     return [
         column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
         for column in table.columns
@@ -59,7 +68,7 @@ def parse(chunk: bytes, header: Line, first_line: int) -> tuple[list[Any], int]:
 def _evened(chunk: bytes, header: Line, first_line: int) -> bytes:
     """The chunk with its rows made as wide as the header, where only empty cells differ."""
     width, out = len(header.cells), io.StringIO()
-    needed = max(index for index, name in enumerate(header.cells) if name) + 1
+    needed = max(header.filled, default=0) + 1
     writer = csv.writer(out, delimiter=header.separator)
     text = io.StringIO(chunk.decode("latin-1"), newline="")
     line = first_line

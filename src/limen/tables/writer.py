@@ -1,7 +1,6 @@
 """Writing CSV."""
 
-import csv
-import io
+import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, final
 
@@ -9,8 +8,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
+from limen.core.files import as_bytes
 from limen.core.numbers import Array
 from limen.tables.cells import guarded
+
+_PLAIN = re.compile(r'[^",\r\n]*')
 
 
 @final
@@ -19,20 +21,16 @@ class Writer:
 
     def __init__(self, write: Callable[[Any], object], names: Sequence[str]) -> None:
         self._write = write
-        text = io.StringIO()
-        csv.writer(text).writerow(map(guarded, names))
         # It waits for the first rows, so that an early error leaves no output at all.
-        self._header = text.getvalue().removesuffix("\r\n").encode() + b"\n"
+        self._header = _csv([names])
 
     def write_header(self) -> None:
         self._write(self._header)
         self._header = b""
 
-    def texts(self, rows: Iterable[Sequence[str]]) -> None:
+    def texts(self, rows: Iterable[Sequence[object]]) -> None:
         self.write_header()
-        text = io.StringIO()
-        csv.writer(text, lineterminator="\n").writerows([*map(guarded, row)] for row in rows)
-        self._write(text.getvalue().encode())
+        self._write(_csv(rows))
 
     def values(self, table: Array) -> None:
         """Rows of bools as 0 and 1, or of floats with all their digits."""
@@ -47,3 +45,15 @@ class Writer:
             columns = pa.table({str(index): column for index, column in enumerate(table.T)})
             pyarrow.csv.write_csv(columns, sink, pyarrow.csv.WriteOptions(include_header=False))
             self._write(sink.getvalue())
+
+
+def _csv(rows: Iterable[Sequence[object]]) -> bytes:
+    """Python's own writer leaves a carriage return unquoted when lines end in a line feed."""
+    return as_bytes("".join((",".join(map(_cell, row)) or '""') + "\n" for row in rows))
+
+
+def _cell(value: object) -> str:
+    if not isinstance(value, str):
+        return str(value)  # a negative number is no formula
+    text = guarded(value)
+    return text if _PLAIN.fullmatch(text) else '"' + text.replace('"', '""') + '"'

@@ -19,7 +19,7 @@ CIRCUITS: dict[str, Callable[[FilePath], Circuit]] = {
     ".aig": lambda path: read_aiger(read_bytes(path)),
     ".aag": lambda path: read_aiger(read_bytes(path)),
 }
-TABLE_ENDINGS = (".csv", ".tsv", ".txt")
+TABLE_ENDINGS = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
 
 
 def read_circuit(path: FilePath) -> Circuit:

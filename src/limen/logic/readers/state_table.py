@@ -24,22 +24,25 @@ def find_header(head: Sequence[tables.Line]) -> tables.Line | None:
     return next(fits, None)
 
 
-def read_states(table: tables.Table, header: tables.Line, outputs: Sequence[str]) -> Circuit:
+def read_states(
+    table: tables.Table, header: tables.Line, outputs: str | Sequence[str] | None
+) -> Circuit:
     """It starts in the first row's state. Without outputs, it says which state is next."""
-    named = [place for place, name in enumerate(header.cells) if name]
+    sheet = table.whole(tables.headers.Header.at(header))
     present, following = (
-        next(k for k in named if p.fullmatch(header.cells[k])) for p in (_PRESENT, _NEXT)
+        next(k for k in sheet.columns if p.fullmatch(header.cells[k])) for p in (_PRESENT, _NEXT)
     )
-    others = [place for place in named if place not in (present, following)]
-    last = [tables.column_of(header, name.strip()) for name in outputs] or [
-        k for k in others if k > following
-    ]
-    first = [place for place in others if place not in last]
-    if not (blocks := list(table.blocks(header, header.number + 1))):
-        raise ReadError("the table has no rows", header.number)
-    lines = np.concatenate([block.lines for block in blocks])
-    before, after = (
-        np.concatenate([b.texts(k) for b in blocks]).tolist() for k in (present, following)
+    others = [place for place in sheet.columns if place not in (present, following)]
+    if last := tables.chosen_columns(header, outputs):
+        first = sheet.without_remarks([place for place in others if place not in last])
+    elif following < present and others:
+        raise ReadError("`next` stands before `state`, so name the outputs with --outputs")
+    else:
+        first, last = [k for k in others if k < following], [k for k in others if k > following]
+    before, after, lines = (
+        sheet.texts(present).tolist(),
+        sheet.texts(following).tolist(),
+        sheet.lines,
     )
     numbers = {name: number for number, name in enumerate(dict.fromkeys(before))}
     for name, line in zip(after, lines.tolist()):
@@ -47,17 +50,16 @@ def read_states(table: tables.Table, header: tables.Line, outputs: Sequence[str]
             raise ReadError(f"the state {excerpt(name)} has no row of its own", line)
     width = max(1, (len(numbers) - 1).bit_length())
     limits.require(width + len(first), limits.TABULATED_BITS, "bits of state and input")
+    limits.require(len(last or numbers) * len(lines), limits.FILE_BYTES // 2, "cells")
 
     def cells(columns: Sequence[int]) -> list[np.ndarray]:
-        return [np.concatenate([b.codes(k, WORDS, EXPECTED) for b in blocks]) for k in columns]
+        return [sheet.codes(column, WORDS, EXPECTED) for column in columns]
 
     def bits(states: Sequence[str]) -> list[np.ndarray]:
         return [np.array([numbers[name] >> k & 1 for name in states]) for k in range(width)]
 
-    inputs, names = ([header.cells[place] for place in columns] for columns in (first, last))
-    for name in inputs + names:
-        tables.column_of(header, name)  # refuses a name that is there twice
-    results = cells(last) if last else [np.equal(after, name) for name in numbers]
+    inputs, names, next_states = sheet.names(first), sheet.names(last), np.array(after)
+    results = cells(last) if last else [next_states == name for name in numbers]
     state_bits = [f"state bit {k}" for k in range(width)]
     given, wanted = (
         np.array(cells(first) + bits(before), np.uint8).T,

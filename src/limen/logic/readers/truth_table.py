@@ -1,9 +1,8 @@
 """Truth tables, from CSV or from arrays."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from itertools import chain
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -19,10 +18,11 @@ from limen.logic.readers.cubes import FREE, OFF, ON, SILENT, Cubes
 from limen.logic.truth import as_integer
 
 if TYPE_CHECKING:
-    from limen.tables import Line
+    from limen.tables import Line, Table
 
 _MISSING = {"0": OFF, "false": OFF, "1": ON, "true": ON, "dontcare": FREE, "x": FREE, "": FREE}
-_OTHER_NUMBER = re.compile(r"-?\d*([2-9]|[.,]\d*[1-9])\d*")
+_OTHER_NUMBER = re.compile(r"-?[01]*+([2-9]|[.,]0*+[1-9])\d*")
+_MOST_PAINTED = 1 << 30  # rows that dashes stand for; past it, a table stays a list of products
 WORDS = BITS | dict.fromkeys("-x–—", FREE)
 EXPECTED = "0, 1, T, F, true, false, or - or x for a don't-care"
 _SAY_WHAT = "say what such rows are with --missing 0, 1 or dont-care (missing= in Python)"
@@ -34,54 +34,47 @@ def from_file(
     from limen import tables
     from limen.logic.readers import state_table
 
-    with tables.opened(path) as table, _suggesting_kind(table.head):
+    with tables.opened(path) as table, tables.hinting(_kind_hint(table.head)):
         if (found := state_table.find_header(table.head)) is not None:
             if missing is not None:
                 raise OptionError("missing does not apply to a state table; give every row")
-            listed = outputs.split(",") if isinstance(outputs, str) else outputs or ()
-            return state_table.read_states(table, found, listed)
-        header, first_line = _find_header(table.head)
-        named = [index for index, name in enumerate(header.cells) if name]
-        if isinstance(outputs, str):
-            outputs = [outputs] if outputs in header.cells else outputs.split(",")
-        chosen = [tables.column_of(header, name.strip()) for name in outputs or ()] or named[-1:]
-        chosen = list(dict.fromkeys(chosen))
-        columns = [index for index in named if index not in chosen] + chosen
-        cells, lines = [np.empty((0, len(columns)), np.uint8)], [np.empty(0, int)]
-        for block in table.blocks(header, first_line):
-            cells.append(np.column_stack([block.codes(each, WORDS, EXPECTED) for each in columns]))
-            lines.append(block.lines)
-            limits.require(sum(each.size for each in cells), limits.FILE_BYTES // 2, "cells")
-        names, rows = [header.cells[index] for index in columns], np.concatenate(cells)
-        split = len(columns) - len(chosen)
-        for group in (names[:split], names[split:]):
-            if len(set(group)) < len(group):
-                raise ReadError(
-                    f"two columns are named {excerpt(Counter(group).most_common(1)[0][0])}",
-                    header.number,
-                )
-        cubes = Cubes(
-            names[:split], names[split:], rows[:, :split], rows[:, split:], np.concatenate(lines)
-        )
-        try:
+            return state_table.read_states(table, found, outputs)
+        cubes = _read_rows(table, outputs)
+        assumed = f"; {excerpt(cubes.outputs[0])} is taken as the only output (see --outputs)"
+        with tables.hinting(assumed * (not outputs and len(cubes.inputs) > 1)):
             return circuit_of(cubes, missing)
-        except ReadError as error:
-            if not outputs and split > 1:
-                error.message += (
-                    f"; {excerpt(names[-1])} is taken as the only output (see --outputs)"
-                )
-            raise
 
 
-@contextmanager
-def _suggesting_kind(head: Sequence["Line"]) -> Iterator[None]:
-    try:
-        yield
-    except ReadError as error:
-        numeric = {line.number for line in head if any(map(_OTHER_NUMBER.fullmatch, line.cells))}
-        if len(numeric) > 1:
-            error.message += "; if this is no truth table, say what it holds with --kind"
-        raise
+def _read_rows(table: "Table", outputs: str | Sequence[str] | None) -> Cubes:
+    from limen import tables
+
+    header = tables.headers.over_words(table.head, WORDS)
+    line, blocks = header.line, table.blocks(header)
+    if (first := next(blocks, None)) is None:
+        raise ReadError("the table has no rows", line.number)
+    wanted = tables.chosen_columns(line, outputs) or line.filled[-1:]
+    given = sorted(set(line.filled) - set(wanted))
+    given = first.without_remarks(given) if outputs else given
+    tables.require_distinct(line, given)
+    remarks = not outputs and any(map(first.is_remark, line.filled))
+    hint = "; once --outputs names the outputs, columns of text are left out" * remarks
+    cells, lines, count = [], [], 0
+    for block in chain([first], blocks):
+        with tables.hinting(hint):
+            rows = np.column_stack([block.codes(k, WORDS, EXPECTED) for k in given + wanted])
+        # A row of dashes only is a rule under the header. Taken at its word, it would free all.
+        stated = (rows != FREE).any(axis=1) if FREE in rows[:, -1] else slice(None)
+        cells.append(rows[stated])
+        lines.append(block.lines[stated])
+        limits.require(count := count + rows.size, limits.FILE_BYTES // 2, "cells")
+    inputs, names = ([line.cells[place] for place in group] for group in (given, wanted))
+    given_bits, wanted_bits = np.hsplit(np.concatenate(cells), [len(given)])
+    return Cubes(inputs, names, given_bits, wanted_bits, np.concatenate(lines))
+
+
+def _kind_hint(head: Sequence["Line"]) -> str:
+    numeric = {line.number for line in head if any(map(_OTHER_NUMBER.fullmatch, line.cells))}
+    return "; if this is no truth table, say what it holds with --kind" * (len(numeric) > 1)
 
 
 def from_arrays(
@@ -122,41 +115,6 @@ def from_arrays(
     )
 
 
-def _find_header(head: Sequence["Line"]) -> tuple["Line", int]:
-    """The line that names the columns, and the number of the first line that may hold a row."""
-    from limen.tables import as_word
-
-    def values(cells: Sequence[str]) -> int:
-        return sum(as_word(cell) in WORDS for cell in cells)
-
-    def has_number(line: "Line") -> bool:
-        return any(re.fullmatch(r"[-\d.,]+|true|false", cell.lower()) for cell in line.cells)
-
-    fullest = max(head, key=lambda line: values(line.cells))
-    width = values(fullest.cells)
-    if not width:
-        raise ReadError("this is not a truth table: no row holds 0 and 1", head[0].number)
-    same = [line for line in head if line.separator == fullest.separator]
-    header, *rows = [
-        line
-        for line in same
-        if line.number >= fullest.number or line.width >= width - (not line.cells[0])
-    ]
-    used = [index for index, cell in enumerate(fullest.cells) if cell]
-    # T, F and X are likely names too, so only a number shows that the first line is a row.
-    if values(header.cells) == header.width and has_number(header):
-        names = {index: f"x{place}" for place, index in enumerate(used)} | {used[-1]: "y"}
-        cells = [names.get(index, "") for index in range(len(fullest.cells))]
-        return header._replace(cells=cells), header.number
-    while rows and not has_number(rows[0]) and 2 * values(rows[0].cells) <= rows[0].width:
-        header, *rows = rows  # the line before was a title
-    for index in used:
-        counts_rows = index == 0 and not all(values(row.cells[:1]) for row in rows)
-        if index < len(header.cells) and not header.cells[index] and not counts_rows:
-            raise ReadError(f"column {index + 1} has no name", header.number)
-    return header, header.number + 1
-
-
 def circuit_of(cubes: Cubes, missing: str | int | None) -> Circuit:
     otherwise = (
         None if missing is None else _MISSING.get(re.sub(r"[-' _]", "", str(missing).lower()))
@@ -165,9 +123,8 @@ def circuit_of(cubes: Cubes, missing: str | int | None) -> Circuit:
         raise OptionError(f'missing rows are 0, 1 or "dont-care", not {excerpt(missing)}')
     cubes.require_consistent()
     width, dashes = len(cubes.inputs), (cubes.given == FREE).sum(axis=1)
-    if width > limits.TABULATED_BITS or (
-        otherwise is not None and 1 << width > max(4096, 64 * len(dashes))
-    ):
+    sparse = otherwise is not None and 1 << width > max(4096, 64 * len(dashes))
+    if width > limits.TABULATED_BITS or sparse or (1 << dashes).sum() > _MOST_PAINTED:
         if otherwise is None:
             _require_covered(cubes)
         return cubes.circuit(OFF if otherwise is None else otherwise)

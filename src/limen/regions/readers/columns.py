@@ -23,13 +23,14 @@ def read_vertices(path: FilePath, label: str | None) -> Shapes:
     """A row is a vertex. Columns such as `ring` part them; a ring inside another is a hole."""
     with tables.opened(path) as table:
         sheet = table.whole()
-        names = [name.lower() for name in sheet.names]
+        names = [name.lower() for name in sheet.header.cells]
         labelled = [] if label is None else [sheet.column(label)]
-        parting = [k for k, name in enumerate(names) if name in _RINGS and k not in labelled]
-        rest = [k for k in range(len(names)) if k not in labelled + parting]
+        parting = [k for k in sheet.columns if names[k] in _RINGS and k not in labelled]
+        rest = [k for k in sheet.columns if k not in labelled + parting]
         axes = [k for known in _AXES for k in rest if names[k] in known]
         if len(axes) != 2 and len(axes := rest) != 2:
-            raise ReadError(f"vertices need columns named x and y; there are {listed(sheet.names)}")
+            present = listed(sheet.names(sheet.columns))
+            raise ReadError(f"vertices need columns named x and y; there are {present}")
         points = sheet.matrix(axes)
         keys = zip(
             sheet.labels(labelled[0]).tolist() if labelled else [None] * len(points),
@@ -52,13 +53,9 @@ def read_points(path: FilePath, label: str | None) -> Points:
     """A row is a point. Its class is in the `label` column, else in the last."""
     with tables.opened(path) as table:
         sheet = table.whole()
-        chosen = len(sheet.names) - 1 if label is None else sheet.column(label)
-        others = [column for column in range(len(sheet.names)) if column != chosen]
+        others, (chosen,) = sheet.parted(None if label is None else [label])
         if not others:
             raise ReadError("labelled points need a column of numbers and one of labels")
-        try:
+        with tables.hinting("; the labels are the last column, unless --label" * (label is None)):
             X = sheet.matrix(others)
-        except ReadError as error:
-            error.message += "; the labels are the last column, unless --label" * (label is None)
-            raise
-        return Points(X, sheet.labels(chosen), [sheet.names[k] for k in others], sheet.lines)
+        return Points(X, sheet.labels(chosen), sheet.names(others), sheet.lines)
