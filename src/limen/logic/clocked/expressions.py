@@ -3,6 +3,7 @@
 import re
 import sys
 import warnings
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from re import _parser
@@ -11,9 +12,10 @@ from typing import Any, NamedTuple, final
 import numpy as np
 
 from limen.core import limits
-from limen.core.errors import LimitError, ReadError
+from limen.core.errors import ReadError
 
 MOST_POSITIONS = 200_000
+_MOST_CHARACTERS, _MOST_CLASSES = 1_000_000, 10_000
 START = 0  # the state before any character
 _WIDEST = 16  # a larger set of states gets a junction, which keeps connections linear too
 _REFUSED = {
@@ -52,10 +54,12 @@ class Automaton:
     def __init__(self, pattern: str, flags: int) -> None:
         self.states = [State((), States())]
         self.names: dict[Ranges, str] = {}  # of each distinct class
+        self._namesakes: Counter[str] = Counter()
+        self._classes: dict[tuple[object, ...], Ranges] = {}  # by parsed item, for repeats
         self._size = 0
+        limits.require(len(pattern), _MOST_CHARACTERS, "characters in a pattern")
         try:
             with warnings.catch_warnings(action="ignore"):
-                re.compile(pattern, flags)
                 parsed = _parser.parse(pattern, flags)
             whole = self._sequence(parsed, parsed.state.flags, True, True)
             self._feed(whole, States([START]))
@@ -66,7 +70,7 @@ class Automaton:
         except (OverflowError, ValueError) as error:
             raise ReadError(f"this is no regular expression: {error}") from None
         except RecursionError:
-            raise LimitError("this pattern's groups are nested too deeply") from None
+            raise limits.too_deep(limits.RECURSION) from None
         self.accepting = whole.last | (States([START]) if whole.takes_empty else States())
 
     def _sequence(self, items: Any, flags: int, at_start: bool, at_end: bool) -> _Node:
@@ -81,7 +85,7 @@ class Automaton:
 
     def _item(self, code: Any, value: Any, flags: int, at_start: bool, at_end: bool) -> _Node:
         kind, self._size = code.name, self._size + 1
-        limits.require(self._size, 4 * MOST_POSITIONS, "parts with the repeats written out")
+        _require_few_parts(self._size)
         if kind in _REFUSED:
             raise ReadError(f"{_REFUSED[kind]} is not supported")
         if kind == "AT":
@@ -107,25 +111,31 @@ class Automaton:
             return self._repeat(
                 least, most, items, flags, at_start and most == 1, at_end and most == 1
             )
-        ranges = _ranges(
-            text := _text(kind, value), int(flags & (re.IGNORECASE | re.ASCII | re.DOTALL))
-        )
+        key = (kind, id(value), flags)  # the parsed pattern keeps each value alive
+        if key not in self._classes:
+            self._classes[key] = self._class(kind, value, flags)
+        return _Node("position", (), False, self._add(State(self._classes[key], States())))
+
+    def _class(self, kind: str, value: Any, flags: int) -> Ranges:
+        text = _text(kind, value)
+        ranges = _ranges(text, int(flags & (re.IGNORECASE | re.ASCII | re.DOTALL)))
         if ranges not in self.names:
             name = chr(value) if kind == "LITERAL" and chr(value).isalnum() else text
-            self.names[ranges] = name + "'" * sum(
-                each.rstrip("'") == name for each in self.names.values()
-            )
-        return _Node("position", (), False, self._add(State(ranges, States())))
+            self.names[ranges] = name + "'" * self._namesakes[name]
+            self._namesakes[name] += 1
+            limits.require(len(self.names), _MOST_CLASSES, "different characters and classes")
+        return ranges
 
     def _repeat(self, least: int, most: Any, items: Any, flags: int, *outer: bool) -> _Node:
         endless = most is _parser.MAXREPEAT
         count = max(least, 1) if endless else most
         limits.require(count, MOST_POSITIONS, "repeats")
         self._size += count
-        before = len(self.states)
+        before, parts = len(self.states), self._size
         copies = [self._sequence(items, flags, *outer) for _ in range(min(count, 1))]
         size = before + count * (len(self.states) - before)
         limits.require(size, MOST_POSITIONS, "positions with the repeats written out")
+        _require_few_parts(parts + count * (self._size - parts))
         copies += [self._sequence(items, flags, *outer) for _ in range(count - 1)]
         if endless:
             copies[-1] = copies[-1]._replace(kind="loop", parts=[copies[-1]])
@@ -158,6 +168,10 @@ class Automaton:
         self.states.append(state)
         limits.require(len(self.states), MOST_POSITIONS, "positions with the repeats written out")
         return States([len(self.states) - 1])
+
+
+def _require_few_parts(count: int) -> None:
+    limits.require(count, 4 * MOST_POSITIONS, "parts with the repeats written out")
 
 
 def _text(kind: str, value: Any) -> str:

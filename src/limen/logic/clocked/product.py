@@ -3,11 +3,14 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from limen.core import limits
 from limen.core.gates import Gates
 from limen.logic.clocked.systems import Latch, System, Unrolling
 
 # From the product's own inputs to those of the specification and of the network.
 Feed = Callable[[Gates, Sequence[int]], tuple[Sequence[int], Sequence[int]]]
+
+_MOST_TICKS = 10_000  # a proof lays out the gates for each
 
 
 class Product(NamedTuple):
@@ -26,6 +29,7 @@ def product(
     latency: int,
 ) -> Product:
     """A step is `period` ticks of the network, whose answers come `latency` ticks late."""
+    limits.require(max(latency, period), _MOST_TICKS, "ticks of latency or period to check")
     late, tick = divmod(latency, period)
     gates = Gates(n_inputs + len(spec.latches) + 2 * late * len(places) + len(net.latches))
     system, free = System(gates, n_inputs), iter(gates.inputs[n_inputs:])

@@ -6,7 +6,7 @@ from functools import partial
 
 from limen.core import limits
 from limen.core.errors import ReadError, excerpt
-from limen.core.files import decode, plain_lines
+from limen.core.files import as_text
 from limen.logic.circuit import Circuit
 from limen.logic.readers.netlist import Cell, Latch, Netlist, count
 
@@ -56,7 +56,7 @@ class _Cursor:
 
 def read_aiger(data: bytes) -> Circuit:
     binary = data.startswith(b"aig ")
-    cursor = _Cursor(data if binary else plain_lines(decode(data)[0]).encode())
+    cursor = _Cursor(data if binary else as_text(data).encode())
     magic, *sizes = cursor.words()
     if magic != ("aig" if binary else "aag") or not 5 <= len(sizes) <= 9:
         raise ReadError("an AIGER file starts with aig or aag and five numbers", cursor.line)
@@ -130,7 +130,7 @@ def _symbols(cursor: _Cursor, sizes: dict[str, int]) -> dict[str, list[str]]:
     table = re.split(rb"(?m)^c(?!\d+ )", cursor.data[cursor.position :], maxsplit=1)[0]
     lines = {}
     for line, text in enumerate(
-        decode(table)[0].split("\n"), cursor.data.count(b"\n", 0, cursor.position) + 1
+        as_text(table).split("\n"), cursor.data.count(b"\n", 0, cursor.position) + 1
     ):
         if not text.strip():
             continue

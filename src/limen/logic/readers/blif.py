@@ -32,7 +32,6 @@ class _Model:
     netlist: Netlist = field(default_factory=Netlist)
     instances: list[_Instance] = field(default_factory=list)
     dont_cares: Netlist | None = None
-    clock: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -67,12 +66,7 @@ def read_blif(text: str) -> Circuit:
         raise ReadError("there is no model here")
     used = {each.model for model in models.values() for each in model.instances}
     top = next((name for name in models if name not in used), next(iter(models)))
-    flat = _flatten(models, top)
-    if (clock := models[top].clock[1:]) and clock[0] in flat.cells | flat.latches:
-        raise ReadError(
-            f"the clock {excerpt(clock[0])} is gated, and a network has one plain clock"
-        )
-    circuit = flat.circuit()
+    circuit = _flatten(models, top).circuit()
     if (free := models[top].dont_cares) is not None:
         inputs = {name: index for index, name in enumerate(circuit.inputs)}
         free.outputs = {name: line for name, line in free.outputs.items() if name in free.cells}
@@ -106,6 +100,7 @@ def _read_models(text: str) -> dict[str, _Model]:
             continue
         cover = None
         if key in _REFUSED:
+            _refuse_yosys_cell("".join(names[:1]), line)
             raise ReadError(_REFUSED[key], line)
         if key == ".end":
             model = None
@@ -134,7 +129,7 @@ def _read_models(text: str) -> dict[str, _Model]:
             actuals = dict(name.split("=", 1) for name in names[1:])
             model.instances.append(_Instance(names[0], actuals, line))
         elif key == ".latch" and 2 <= len(names) <= 5 and not model.dont_cares:
-            netlist.add_latch(names[1], _latch(names, model.clock, line))
+            netlist.add_latch(names[1], _latch(names, line))
         elif key == ".exdc":
             model.dont_cares = Netlist()
         elif key in (".names", ".conn", ".barbuf", ".subckt", ".latch"):
@@ -144,25 +139,42 @@ def _read_models(text: str) -> dict[str, _Model]:
     return models
 
 
-def _latch(words: list[str], clock: list[str], line: int) -> Latch:
-    """`.latch input output [type control] [initial]`. `clock` is that of the model's others."""
+def _latch(words: list[str], line: int) -> Latch:
+    """`.latch input output [type control] [initial]`."""
     initial = words[-1] if len(words) % 2 else "3"
     if initial not in ("0", "1", "2", "3"):
         raise ReadError(f"a latch starts at 0, 1, 2 or 3, not {excerpt(initial)}", line)
-    if len(words) > 3:
-        if words[2] not in ("re", "fe"):
-            raise ReadError("only a latch that takes a clock's edge (re or fe) can be read", line)
-        if clock not in ([], words[2:4]):
-            raise ReadError("this latch has a second clock, and a network has one", line)
-        clock[:] = words[2:4]
-    return Latch(words[0], int(initial) if initial < "2" else None, line)
+    edge, clock = words[2:4] if len(words) > 3 else ("", "")
+    if edge not in ("", "re", "fe"):
+        raise ReadError("only a latch that takes a clock's edge (re or fe) can be read", line)
+    return Latch(words[0], int(initial) if initial < "2" else None, line, edge, clock)
+
+
+def _refuse_yosys_cell(name: str, line: int) -> None:
+    """Its flip-flop cells come without their initial values, so reading them would mislead."""
+    if name.startswith("$"):
+        recipe = "synth -flatten; async2sync; dffunmap; write_blif"
+        raise ReadError(f"{excerpt(name)} is Yosys's own cell; write the file with: {recipe}", line)
+
+
+def _imply_constants(model: _Model) -> None:
+    """Yosys's `write_blif -impltf` reads these and leaves them undefined."""
+    netlist = model.netlist
+    read = {source for cell in netlist.cells.values() for source in cell.sources}
+    read.update(actual for each in model.instances for actual in each.actuals.values())
+    read.update(latch.source for latch in netlist.latches.values())
+    for name, patterns in (("$false", []), ("$true", [""]), ("$undef", [])):
+        if name in read and not netlist.defines(name):
+            netlist.define(name, Cell([], _Cover(0, patterns).make, model.line))
 
 
 def _flatten(models: dict[str, _Model], top: str) -> Netlist:
     """The top model, with a copy of each subcircuit. A space in a name keeps the copies apart."""
     for model in models.values():
+        _imply_constants(model)
         for each in model.instances:
             if each.model not in models:
+                _refuse_yosys_cell(each.model, each.line)
                 raise ReadError(f"the model {excerpt(each.model)} is not in this file", each.line)
     uses = {name: [each.model for each in model.instances] for name, model in models.items()}
     sizes: dict[str, int] = {}
@@ -195,6 +207,7 @@ def _flatten(models: dict[str, _Model], top: str) -> Netlist:
         for signal, cell in part.cells.items():
             flat.define(inner + signal, cell._replace(sources=[inner + s for s in cell.sources]))
         for signal, latch in part.latches.items():
-            flat.add_latch(inner + signal, latch._replace(source=inner + latch.source))
+            clock = inner * part.defines(latch.clock) + latch.clock
+            flat.add_latch(inner + signal, latch._replace(source=inner + latch.source, clock=clock))
         waiting += [(inner, each) for each in models[name].instances]
     return flat

@@ -19,6 +19,8 @@ class Latch(NamedTuple):
     source: str
     initial: int | None  # None if the file leaves it open
     line: int
+    edge: str = ""
+    clock: str = ""  # empty if the file names none
 
 
 @final
@@ -27,7 +29,6 @@ class Netlist:
     inputs: dict[str, int] = field(default_factory=dict)  # name -> line
     outputs: dict[str, int] = field(default_factory=dict)
     cells: dict[str, Cell] = field(default_factory=dict)
-
     latches: dict[str, Latch] = field(default_factory=dict)
 
     def add_latch(self, name: str, latch: Latch) -> None:
@@ -41,6 +42,9 @@ class Netlist:
     def define(self, name: str, cell: Cell) -> None:
         self._require_new(name, cell.line)
         self.cells[name] = cell
+
+    def defines(self, name: str) -> bool:
+        return name in self.inputs or name in self.cells or name in self.latches
 
     def _require_new(self, name: str, line: int) -> None:
         other = self.cells.get(name) or self.latches.get(name)
@@ -74,10 +78,23 @@ class Netlist:
             raise ReadError("there is no output")
         circuit = Circuit([*self.inputs, *self.latches])
         signals = self.add_to(circuit, {name: index for index, name in enumerate(circuit.inputs)})
+        self._require_one_clock(signals)
         for name, signal in signals.items():
             circuit.name(signal, name)
         circuit.outputs = {name: signals[name] for name in self.outputs}
         return circuit
+
+    def _require_one_clock(self, signals: Mapping[str, int]) -> None:
+        """By signal, since a clock has another name in each subcircuit."""
+        clocks = set()
+        for latch in self.latches.values():
+            if signals.get(latch.clock, -1) >= len(self.inputs):
+                fault = f"the clock {excerpt(latch.clock)} is gated"
+                raise ReadError(f"{fault}, and a network has one plain clock", latch.line)
+            if latch.clock:
+                clocks.add((latch.edge, signals.get(latch.clock, latch.clock)))
+            if len(clocks) > 1:
+                raise ReadError("this latch has a second clock, and a network has one", latch.line)
 
 
 def buffer(circuit: Circuit, signals: Sequence[int]) -> int:

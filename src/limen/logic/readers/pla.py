@@ -32,7 +32,8 @@ def read_pla(text: str) -> Circuit:
             if key in settings and key in (".i", ".o", ".type"):
                 raise ReadError(f"{key} is given twice", line)
             names = settings[key][1] if key in settings and key != ".p" else []
-            settings[key] = (line, names + words[1:])
+            names += words[1:]
+            settings[key] = (line, names)
             continue
         sizes = sizes or _sizes(settings, line)
         if not unfinished:

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -10,11 +11,11 @@ import numpy as np
 import shapely
 
 from limen.core import limits
-from limen.core.errors import ReadError, excerpt, listed
+from limen.core.errors import LimitError, ReadError, excerpt, listed
+from limen.core.files import as_bytes
 from limen.core.meaning import Label
 from limen.regions.shapes import Shapes
 
-_NESTING = 100
 _SHAPELESS = (
     shapely.errors.ShapelyError,
     LookupError,
@@ -30,21 +31,24 @@ def read_geojson(text: str, label: str | None) -> Shapes:
         return read_features(json.loads(text), label)
     except json.JSONDecodeError as error:
         raise ReadError(f"this is not JSON: {error.msg}", error.lineno, error.colno) from None
-    except (RecursionError, ValueError):
-        raise ReadError("this JSON is nested too deeply, or has too long a number") from None
+    except RecursionError:
+        raise limits.too_deep(limits.RECURSION) from None
+    except ValueError:
+        raise LimitError(f"a number has more than {limits.DIGITS:,} digits") from None
 
 
 def read_wkt(text: str) -> Shapes:
     """One geometry, or several that each start a line."""
     geometries = []
-    blank = re.sub(r"(?im)^\s*(#.*|SRID=\d+;)", lambda found: "\n" * found[0].count("\n"), text)
-    for found in re.finditer(r"(?s)\S.*?(?:(?<=[)Yy])[;\s]*\n(?=\s*[A-Za-z])|\Z)", blank):
-        own = found[0].strip().rstrip(";")
-        marks = np.frombuffer(own.encode(), np.uint8)
-        depths = np.cumsum((marks == ord("(")) * 1 - (marks == ord(")")))
-        limits.require(int(depths.max(initial=0)), _NESTING, "nested brackets")
+    blank = re.sub(r"(?im)^[^\S\n]*+(#.*|SRID=\d+;)", "", text)
+    for found in re.finditer(r"(?s)\S.*?(?:(?<=[)Yy])[; \t]*+\n[;\s]*+(?=[A-Za-z])|\Z)", blank):
+        own = found[0].rstrip("; \t\n")
+        marks = np.frombuffer(as_bytes(own), np.uint8)
+        opens = marks[(marks == ord("(")) | (marks == ord(")"))] == ord("(")
+        if np.cumsum(2 * opens - 1).max(initial=0) > limits.RECURSION:
+            raise limits.too_deep(limits.RECURSION)
         try:
-            with np.errstate(invalid="ignore"):
+            with np.errstate(all="ignore"):
                 geometries.append(shapely.from_wkt(own, on_invalid="fix") or shapely.from_wkt(own))
         except (shapely.errors.ShapelyError, NotImplementedError) as error:
             reason = str(error).partition("Exception: ")[2] or str(error)
@@ -57,7 +61,7 @@ def read_features(source: Any, label: str | None) -> Shapes:
     groups: dict[Label | None, list[Any]] = defaultdict(list)
     for number, (geometry, properties) in enumerate(_features(source), 1):
         try:
-            with np.errstate(invalid="ignore"):
+            with np.errstate(all="ignore"):
                 shapes = [] if geometry is None else _geometries(geometry)
         except _SHAPELESS as error:
             raise ReadError(f"geometry {number} cannot be read: {str(error)[:200]}") from None
@@ -123,4 +127,4 @@ def _label(properties: Any, name: str, number: int) -> Label:
     value = given[keys[0]]
     if not isinstance(value, Label) or value != value:
         raise ReadError(f"feature {number} has {excerpt(value)} for {excerpt(name)}, not a label")
-    return value
+    return unicodedata.normalize("NFC", value) if isinstance(value, str) else value

@@ -6,22 +6,33 @@ from typing import Any
 import numpy as np
 import shapely
 
+from limen.core import limits
+from limen.core.errors import ReadError
 from limen.core.numbers import Array
 
 
+@np.errstate(all="ignore")  # GEOS trips the flags on the tiniest numbers
 def filled(outlines: Sequence[Array], even_odd: bool) -> Any:
     """Each outline is (points, 2), and is closed if it was not."""
     closed = [np.vstack([each, each[:1]]) for each in outlines if len(each) > 2]
     if not closed:
         return shapely.Polygon()
-    lines = shapely.union_all([shapely.LineString(each) for each in closed])
+    if not (np.abs(np.vstack(closed)) < limits.COORDINATE).all():
+        raise ReadError(f"coordinates must be finite numbers below {limits.COORDINATE:g}")
+    paths = [shapely.LineString(each) for each in closed]
+    lines = shapely.union_all(paths)
     faces = shapely.get_parts(shapely.polygonize(shapely.get_parts(lines)))
-    a, b = (np.vstack([each[part] for each in closed]) for part in (np.s_[:-1], np.s_[1:]))
-    kept = []
-    for face, (x, y) in zip(faces, shapely.get_coordinates(shapely.point_on_surface(faces))):
-        rising = (b[:, 1] > y) * 1 - (a[:, 1] > y)
-        left = (b[:, 0] - a[:, 0]) * (y - a[:, 1]) - (b[:, 1] - a[:, 1]) * (x - a[:, 0])
-        winding = rising[rising * left > 0].sum()
-        if winding % 2 if even_odd else winding:
-            kept.append(face)
-    return shapely.union_all(kept)
+    inner, windings = shapely.point_on_surface(faces), np.zeros(len(faces), int)
+    tree, points = shapely.STRtree(inner), shapely.get_coordinates(inner)
+    for outline, path in zip(closed, paths):
+        for face in tree.query(path).tolist():  # an outline winds only within its bounding box
+            windings[face] += _winding(outline - points[face])
+    return shapely.union_all(faces[(windings % 2 if even_odd else windings) != 0])
+
+
+def _winding(outline: Array) -> int:
+    """How often it goes round the origin."""
+    a, b = outline[:-1], outline[1:]
+    rising = (b[:, 1] > 0) * 1 - (a[:, 1] > 0)
+    left = (b[:, 1] - a[:, 1]) * a[:, 0] - (b[:, 0] - a[:, 0]) * a[:, 1]
+    return int(rising[rising * left > 0].sum())

@@ -2,8 +2,8 @@
 
 import math
 import re
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,16 +11,15 @@ import shapely
 
 from limen.core import limits
 from limen.core.errors import LimenError, ReadError, excerpt, listed, note
-from limen.core.numbers import Array
 from limen.core.order import dependency_order
 from limen.regions.readers.filling import filled
-from limen.regions.shapes import MOST_EDGES, Shapes
+from limen.regions.shapes import Shapes
 
 try:
     from lxml import etree
-    from picosvg.arc_to_cubic import EllipticalArc
-    from picosvg.geometric_types import Point
     from picosvg.svg import SVG
+
+    from limen.regions.readers.svg_paths import commands_of, outlines_of
 except ImportError:
     raise LimenError("SVG needs one more package: pip install picosvg") from None
 
@@ -36,7 +35,11 @@ def read_svg(text: str, tolerance: float | None) -> Shapes:
     try:
         return _read(SVG.fromstring(text.lstrip()), tolerance)
     except etree.XMLSyntaxError as error:
+        if "Excessive depth" in error.msg:
+            raise limits.too_deep(limits.RECURSION, error.lineno) from None
         raise ReadError(f"this is not SVG: {error.msg}", error.lineno) from None
+    except RecursionError:
+        raise ReadError("a clip path clips itself, or clip paths nest too deeply") from None
     except (ValueError, LookupError, ArithmeticError, TypeError, AssertionError) as error:
         raise ReadError(f"this SVG cannot be read: {str(error)[:200]}") from None
 
@@ -55,7 +58,8 @@ def _read(svg: Any, tolerance: float | None) -> Shapes:
         (each, each.shape()) for each in drawn if etree.QName(each.element).localname in _SHAPES
     ]
     shapes = [(context, shape) for context, shape in shapes if _is_filled(context, shape)]
-    rough = [line for c, shape in shapes for line in _outlines(shape, c.transform, math.inf)]
+    paths = [(commands_of(shape), context.transform) for context, shape in shapes]
+    rough = [line for path in paths for line in outlines_of(*path, math.inf)]
     if not rough:
         raise ReadError("there is no area here: no shape is filled, and strokes are not read")
     if others := [tag for tag in ("text", "image") if tags[tag]]:
@@ -65,30 +69,38 @@ def _read(svg: Any, tolerance: float | None) -> Shapes:
 
     whites = [bool(_WHITE.fullmatch(shape.fill.lower().replace(" ", ""))) for _, shape in shapes]
     layers: list[Any] = []
-    for (context, shape), white in zip(shapes, whites):
-        area = filled(
-            [*_outlines(shape, context.transform, tolerance)], shape.fill_rule == "evenodd"
-        )
+    for (context, shape), path in zip(shapes, paths):
+        area = filled([*outlines_of(*path, tolerance)], shape.fill_rule == "evenodd")
         for clip in context.clips:
-            area &= filled([*_outlines(clip, None, tolerance)], clip.clip_rule == "evenodd")
-        layers = (
-            [shapely.union_all(layers) - area] if white and not all(whites) else [*layers, area]
-        )
+            outlines = outlines_of(commands_of(clip), None, tolerance)
+            area &= filled([*outlines], clip.clip_rule == "evenodd")
+        layers.append(area)
     if any(whites) and not all(whites):
+        layers = _unerased(layers, whites)
         note("white shapes are taken as paper: they erase what lies under them")
 
-    box = re.findall(r"[^\s,]+", root.get("viewBox", ""))
-    height = re.fullmatch(r"([\d.]+)(px)?", root.get("height", ""))
-    ends = (
-        2 * float(box[1]) + float(box[3])
-        if box
-        else float(height[1])
-        if height
-        else points[:, 1].max()
-    )
+    ends = _top_plus_bottom(root, points[:, 1].max())
     area = shapely.transform(shapely.union_all(layers), lambda xy: xy * [1, -1] + [0, ends])
-    curved = any(kind in "AQC" for _, shape in shapes for kind, _ in _commands(shape))
+    curved = any(kind in "AQC" for commands, _ in paths for kind, _ in commands)
     return Shapes({None: [area]}, "xy", f"curves are followed within {tolerance:g}" * curved)
+
+
+def _top_plus_bottom(root: Any, lowest: float) -> float:
+    """Of the page, or else of the drawing. Taking y from it turns the drawing upright."""
+    if box := re.findall(r"[^\s,]+", root.get("viewBox", "")):
+        return 2 * float(box[1]) + float(box[3])
+    height = re.fullmatch(r"([\d.]+)(px)?", root.get("height", ""))
+    return float(height[1]) if height else lowest
+
+
+def _unerased(areas: Sequence[Any], whites: Sequence[bool]) -> list[Any]:
+    """What later white areas leave of each other one."""
+    tree = shapely.STRtree([area if white else None for area, white in zip(areas, whites)])
+    return [
+        area - shapely.union_all([areas[over] for over in tree.query(area) if over > layer])
+        for layer, area in enumerate(areas)
+        if not whites[layer]
+    ]
 
 
 def _is_filled(context: Any, shape: Any) -> bool:
@@ -102,22 +114,24 @@ def _is_filled(context: Any, shape: Any) -> bool:
 
 def _apply_style_sheets(svg: Any) -> None:
     """picosvg skips <style>, where drawing programs put `fill: none`."""
-    sheet = re.sub(r"(?s)/\*.*?\*/", "", " ".join(svg.xpath("//svg:style/text()")))
+    sheet = re.sub(r"(?s)/\*.*?(\*/|\Z)", "", " ".join(svg.xpath("//svg:style/text()")))
     rules = [
         (selector.strip(), body)
-        for selectors, body in re.findall(r"([^{}]+)\{([^{}]*)\}", sheet)
+        for selectors, body in re.findall(r"(?<![^{}])([^{}]++)\{([^{}]*+)\}", sheet)
         for selector in selectors.split(",")
         if re.search("fill|display|opacity|visibility|clip|transform|mask", body)
     ]
     rules.sort(key=lambda rule: ("#" in rule[0], "." in rule[0]))
+    marked = defaultdict(list)  # "" for every element, and ".class" or "#id" for those with it
+    for element in svg.xpath("//svg:*"):
+        classes = [f".{name}" for name in element.get("class", "").split()]
+        for mark in ("", f"#{element.get('id', '')}", *classes):
+            marked[mark].append(element)
     for selector, body in reversed(rules):  # what comes later in a style wins
-        if not (parts := re.fullmatch(r"(\w*|\*)(?:([.#])([\w-]+))?", selector)):
+        if not (parts := re.fullmatch(r"(\w*|\*)([.#][\w-]+|)", selector)):
             raise ReadError(f"the CSS selector {excerpt(selector)} cannot be read")
-        for element in svg.xpath(f"//svg:{parts[1] or '*'}"):
-            if (
-                not parts[2]
-                or parts[3] in element.get({".": "class", "#": "id"}[parts[2]], "").split()
-            ):
+        for element in marked[parts[2]]:
+            if parts[1] in ("", "*", etree.QName(element).localname):
                 element.set("style", f"{body.strip().rstrip(';')};{element.get('style', '')}")
 
 
@@ -143,59 +157,3 @@ def _prepare_uses(svg: Any) -> None:
             group = etree.SubElement(symbol, symbol.tag.replace("symbol", "g"), symbol.attrib)
             group.extend(symbol[:-1])
             del symbol.attrib["id"]
-
-
-def _commands(shape: Any) -> Any:
-    return shape.as_path().explicit_lines().expand_shorthand(inplace=True).absolute(inplace=True)
-
-
-def _outlines(shape: Any, transform: Any, tolerance: float) -> Iterator[Array]:
-    matrix = np.array(transform or (1, 0, 0, 1, 0, 0), float).reshape(3, 2)
-    tolerance /= np.linalg.norm(matrix[:2], 2) or 1
-    outlines: list[list[Any]] = []
-    for kind, numbers in _commands(shape):
-        if kind == "M":
-            outlines.append([numbers])
-        elif kind == "Z":
-            outlines.append([outlines[-1][0]])
-        else:
-            start = outlines[-1][-1]
-            if kind == "A":
-                outlines[-1] += _arc(start, numbers, tolerance)
-            elif kind != "L":
-                outlines[-1] += _bezier(np.reshape([*start, *numbers], (-1, 2)), tolerance)
-            outlines[-1].append(numbers[-2:])
-    for outline in outlines:
-        if not np.isfinite(points := np.array(outline, float) @ matrix[:2] + matrix[2]).all():
-            raise ReadError("coordinates must be finite numbers")
-        yield points
-
-
-def _between(bend: float, tolerance: float) -> Array:
-    """Even steps inside (0, 1). A chord strays by its step squared times the bend, over 8."""
-    count = max(2, math.ceil(math.sqrt(bend / (8 * tolerance))))
-    limits.require(count, MOST_EDGES, "vertices")
-    return np.arange(1, count)[:, None] / count
-
-
-def _bezier(controls: Array, tolerance: float) -> list[Any]:
-    degree = len(controls) - 1
-    t = _between(degree * (degree - 1) * np.hypot(*np.diff(controls, 2, axis=0).T).max(), tolerance)
-    terms = (
-        math.comb(degree, k) * t**k * (1 - t) ** (degree - k) * p for k, p in enumerate(controls)
-    )
-    return list(np.sum(list(terms), axis=0))
-
-
-def _arc(start: Any, numbers: Any, tolerance: float) -> list[Any]:
-    rx, ry, degrees, large, sweep, *end = numbers
-    arc = EllipticalArc(Point(*start), abs(rx), abs(ry), degrees, large, sweep, Point(*end))
-    if arc.is_straight_line() or arc.is_zero_length():
-        return []
-    arc = arc.correct_out_of_range_radii()
-    first, turn, centre = arc.end_to_center_parametrization()
-    angles = first + turn * _between(max(arc.rx, arc.ry) * turn**2, tolerance)[:, 0]
-    points = (arc.rx * np.cos(angles) + 1j * arc.ry * np.sin(angles)) * np.exp(
-        1j * math.radians(degrees)
-    )
-    return list(np.column_stack([points.real, points.imag]) + centre)
