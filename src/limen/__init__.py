@@ -20,7 +20,10 @@ from limen.core.spec import Spec
 from limen.core.stepper import Stepper
 from limen.core.threads import get_threads, set_threads
 from limen.core.verdict import Counterexample, Verdict
+from limen.drawing import draw
+from limen.exporters import export, to_torch
 from limen.functions import Function
+from limen.importers import from_sklearn, from_torch
 from limen.logic import Logic, Pattern
 from limen.logic.clocked.transitions import Transitions, transitions
 from limen.logic.one_unit import explain
@@ -51,7 +54,11 @@ __all__ = [
     "Verdict",
     "build",
     "check",
+    "draw",
     "explain",
+    "export",
+    "from_sklearn",
+    "from_torch",
     "gallery",
     "get_threads",
     "load",
@@ -59,6 +66,7 @@ __all__ = [
     "read",
     "separable",
     "set_threads",
+    "to_torch",
     "transitions",
     "unpack",
 ]

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -18,9 +19,12 @@ from limen.core.errors import (
 )
 from limen.core.files import FilePath
 from limen.core.network import Network
+from limen.core.numbers import rounded_up
 from limen.core.rows import real_table
 from limen.core.separability import Separation, separate
 from limen.core.spec import Spec, checked_size
+from limen.core.transforms.hardening import boolean_source, hardened
+from limen.core.transforms.rectifying import usual_band
 from limen.core.verdict import Verdict
 from limen.functions import Function
 from limen.logic import Logic, readers
@@ -28,6 +32,7 @@ from limen.logic.one_unit import separate_output
 from limen.regions import Region
 from limen.regions import readers as region_readers
 
+NETWORK_ENDINGS = (*storage.ENDINGS, ".onnx")
 _KINDS = ("logic", *region_readers.TABLE_KINDS, "function")
 
 
@@ -68,34 +73,43 @@ def read(
         if kind not in (None, "logic") and not is_table:
             raise OptionError("kind applies only to a table")
         if kind in region_readers.TABLE_KINDS or ending in region_readers.ENDINGS:
-            _applicable(options, ("label", "tolerance"))
+            applicable(options, ("label", "tolerance"))
             size = checked_size("tolerance", tolerance or None)
             return Region(region_readers.read_region(path, kind, label, size))
         if kind == "function":
             from limen.functions.sources import from_file
 
-            _applicable(options, ("outputs", "error", "units"))
+            applicable(options, ("outputs", "error", "units"))
             return Function(from_file(path, outputs), None, error, units)
         if is_table:
-            _applicable(options, ("outputs", "missing"))
+            applicable(options, ("outputs", "missing"))
             return Logic(readers.read_truth_table(path, outputs, missing))
-        if ending not in (*readers.CIRCUITS, *storage.ENDINGS):
+        if ending not in (*readers.CIRCUITS, *NETWORK_ENDINGS):
             known = [
                 *readers.CIRCUITS,
                 *readers.TABLE_ENDINGS,
-                *storage.ENDINGS,
+                *NETWORK_ENDINGS,
                 *region_readers.ENDINGS,
             ]
             raise OptionError(f"a specification's file ends in one of {listed(known, 40)}")
         if options:
             raise OptionError(f"{listed(options)} does not apply to a circuit")
         return (
-            as_spec(load(path)) if ending in storage.ENDINGS else Logic(readers.read_circuit(path))
+            as_spec(load(path)) if ending in NETWORK_ENDINGS else Logic(readers.read_circuit(path))
         )
 
 
 def load(path: FilePath) -> Network:
-    """Open a saved network: a `.limen` file or a `.net` text."""
+    """Open a network: a `.limen` file, a `.net` text, or a plain MLP in an `.onnx` file."""
+    ending = Path(path).suffix.lower()
+    if ending not in NETWORK_ENDINGS:
+        raise OptionError(
+            f"{path}: a network's file ends in .limen (compact) or .net (text), or else .onnx"
+        )
+    if ending == ".onnx":
+        from limen.importers import onnx_file
+
+        return onnx_file.load(path)
     return storage.load(path)
 
 
@@ -107,7 +121,7 @@ def build(spec: Spec | Network, **options: Any) -> Network:
     (1, 'proved')
     """
     spec = as_spec(spec)
-    net = spec.construct(**_applicable(options, spec.build_options))
+    net = spec.construct(**applicable(options, spec.build_options))
     if net.verdict is None or net.verdict.status == "refuted":
         raise RuntimeError(f"a fault in limen: the network that it built is {net.verdict}")
     if not net.verdict:
@@ -124,7 +138,27 @@ def check(net: Network, spec: Spec | Network, **options: Any) -> Verdict:
     if not isinstance(net, Network):
         raise OptionError("check takes a Network first, and then the specification")
     spec = as_spec(spec)
-    return spec.verify(net, **_applicable(options, spec.check_options))
+    options = applicable(options, spec.check_options)
+    if isinstance(spec, Region) and (verdict := _by_ramps(net, spec, options)):
+        return verdict
+    if net.clocked and not net.is_boolean and (found := hardened(net)):
+        net = found.net
+    return spec.verify(net, **options)
+
+
+def _by_ramps(net: Network, region: Region, options: Mapping[str, Any]) -> Verdict | None:
+    """A proof for ReLU units that are steep ramps, through the steps that they stand for."""
+    found = hardened(net, corners=False) if all(net.real_inputs) and not net.clocked else None
+    if found is None:
+        return None
+    tolerance = checked_size("tolerance", options.get("tolerance") or None) or 0
+    if found.band > max(tolerance, 2 * usual_band(found.net)):
+        return None
+    verdict = region.verify(found.net, **options)
+    if not verdict or verdict.band is None:  # of labelled points, each is tried
+        return None
+    band = rounded_up(max(found.band, verdict.band), 2)
+    return replace(verdict, band=band).adding(f"but not within {band:g} of a ReLU unit's line")
 
 
 def separable(X: Any, y: Any = None) -> Separation:
@@ -154,7 +188,8 @@ def separable(X: Any, y: Any = None) -> Separation:
 
 def as_spec(spec: Spec | Network) -> Spec:
     if isinstance(spec, Network):
-        return Region(spec) if any(spec.real_inputs) else Logic(spec)
+        net = boolean_source(spec)
+        return Region(net) if any(net.real_inputs) else Logic(net)
     if hasattr(spec, "__geo_interface__"):
         return Region(spec)
     if not isinstance(spec, Spec):
@@ -166,8 +201,9 @@ def _given(options: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
-def _applicable(options: Mapping[str, Any], known: Collection[str]) -> dict[str, Any]:
+def applicable(options: Mapping[str, Any], known: Collection[str]) -> dict[str, Any]:
     given = _given(options)
     if others := [name for name in given if name not in known]:
-        raise OptionError(f"{listed(others)} does not apply here; these do: {listed(known, 20)}")
+        rest = f"these do: {listed(known, 20)}" if known else "nor does any option"
+        raise OptionError(f"{listed(others)} does not apply here; {rest}")
     return given

@@ -235,6 +235,27 @@ def fresh_names(taken: Container[str]) -> Iterator[str]:
     return (name for number in itertools.count(1) if (name := f"h{number}") not in taken)
 
 
+@final
+class Names:
+    """Hands out names, none twice.
+
+    >>> names = Names(["a"])
+    >>> names.fresh("a"), names.fresh("a"), names.fresh("b")
+    ('a_2', 'a_3', 'b')
+    """
+
+    def __init__(self, taken: Iterable[str] = ()) -> None:
+        self._last = dict.fromkeys(taken, 1)  # for each name, the last number put after it
+
+    def fresh(self, wanted: str) -> str:
+        name = wanted
+        while name in self._last:
+            self._last[wanted] += 1
+            name = f"{wanted}_{self._last[wanted]}"
+        self._last[name] = 1
+        return name
+
+
 def _connect(
     unit: _Unit, index: dict[str, int], boolean: list[bool]
 ) -> tuple[list[tuple[int, int, bool]], list[Number]]:

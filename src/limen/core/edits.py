@@ -1,6 +1,6 @@
 """Networks made from arrays, or from another network with a change."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,9 +11,10 @@ from limen.core.activations import GROUPED
 from limen.core.builder import Builder
 from limen.core.errors import NetworkError, excerpt
 from limen.core.network import Network
-from limen.core.numbers import Number, as_float, survives_float
+from limen.core.numbers import Number, as_float, exact, survives_float
 
 Link = tuple[str, int]  # a signal and a delay
+Parts = tuple[dict[Link, Number], Number, list[Link]]  # weights, bias and vetoes
 
 
 def stack_layers(
@@ -51,7 +52,7 @@ def stack_layers(
     return builder.build(**meaning)
 
 
-def unit_parts(net: Network, unit: int) -> tuple[dict[Link, Number], Number, list[Link]]:
+def unit_parts(net: Network, unit: int) -> Parts:
     """A unit's weights, bias and vetoes, as the Builder takes them."""
     links = net.connections
     part = links.of(unit)
@@ -88,25 +89,62 @@ def change_weight(
             dense[index] = replace(layer, weights=matrix)
             return replace(net, wiring=replace(net.wiring, dense=tuple(dense)), verdict=None)
 
-    parts = [unit_parts(net, each) for each in range(net.n_units)]
-    key, (weights, _, vetoes) = (net.signals[signal], delay), parts[target]
-    weights[key] = value
-    if key in vetoes:
-        vetoes.remove(key)
+    key, changed = (net.signals[signal], delay), unit_parts(net, target)
+    changed[0][key] = value
+    if key in changed[2]:
+        changed[2].remove(key)
+    builder = with_inputs(net)
+    for span in net.spans:
+        parts = [changed if each == target else unit_parts(net, each) for each in span]
+        add_like(builder, net, span, parts)
+    return with_outputs(builder, net)
+
+
+def with_inputs(net: Network) -> Builder:
+    """A builder that has this network's inputs."""
     builder = Builder()
     for name, real in zip(net.inputs, net.real_inputs):
         builder.input(name, real=real)
-    for span in net.spans:
-        first, own = span.start, slice(span.start, span.stop)
-        kind = net.activations[first]
-        shared: dict[str, Any] = {"note": net.notes[first], "float32": net.wiring.single[first]}
-        if kind in GROUPED:
-            sums = [part[:2] for part in parts[own]]
-            builder.group(sums, kind, names=net.units[own], initial=net.initial[own], **shared)
-        else:
-            weights, bias, vetoes = parts[first]
-            name, initial = net.units[first], net.initial[first]
-            builder.unit(weights, bias, kind, name=name, unless=vetoes, initial=initial, **shared)
+    return builder
+
+
+def with_outputs(
+    builder: Builder, net: Network, moved: Mapping[str, str] | None = None, **fields: Any
+) -> Network:
+    """Finish with this network's outputs and fields. `moved` has the signals with new names."""
     for name, index in zip(net.outputs, net.output_signals):
-        builder.output(net.signals[index], name)
-    return builder.build(**net.meaning.stated())
+        builder.output((moved or {}).get(net.signals[index], net.signals[index]), name)
+    return builder.build(**net.meaning.stated() | fields)
+
+
+def add_like(
+    builder: Builder,
+    net: Network,
+    span: range,
+    parts: Sequence[Parts] | None = None,
+    names: Sequence[str] | None = None,
+) -> None:
+    """Add a unit or a group of the network, as it is or with other connections and names."""
+    first, own = span.start, slice(span.start, span.stop)
+    parts, names = parts or [unit_parts(net, unit) for unit in span], names or net.units[own]
+    kind = net.activations[first]
+    shared: dict[str, Any] = {"note": net.notes[first], "float32": net.wiring.single[first]}
+    if kind in GROUPED:
+        sums = [part[:2] for part in parts]
+        builder.group(sums, kind, names=names, initial=net.initial[own], **shared)
+    else:
+        (weights, bias, vetoes), initial = parts[0], net.initial[first]
+        builder.unit(weights, bias, kind, name=names[0], unless=vetoes, initial=initial, **shared)
+
+
+def rewired(net: Network, span: range, read: Callable[[Link], Mapping[Link, int]]) -> list[Parts]:
+    """These units' parts, where `read` gives the signed sum that now stands for each source."""
+    parts = []
+    for unit in span:
+        weights, bias, vetoes = unit_parts(net, unit)
+        own: dict[Link, Number] = {}
+        for link, weight in weights.items():
+            for new, sign in read(link).items():
+                own[new] = exact(own[new]) + exact(sign * weight) if new in own else sign * weight
+        parts.append((own, bias, [new for link in vetoes for new in read(link)]))
+    return parts

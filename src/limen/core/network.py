@@ -53,6 +53,8 @@ class Network:
     meaning: Meaning
     verdict: Verdict | None = None  # set by `limen.build`; a file cannot vouch for itself
 
+    __name__ = "network"  # or Dask would write out the whole text form to name its tasks
+
     def __post_init__(self) -> None:
         validate(self)
 
@@ -110,6 +112,12 @@ class Network:
         sizes = (len(self.inputs), "input"), (self.n_units, "unit"), (len(self.outputs), "output")
         return f"<Network: {', '.join(counted(*size) for size in sizes)}, depth {self.depth}>"
 
+    def _repr_svg_(self) -> str:
+        """Jupyter shows the diagram."""
+        from limen import drawing
+
+        return drawing.Picture(drawing.network_scene(self)).svg
+
     def __eq__(self, other: object) -> bool:
         """Equal networks have the same text form; `limen.check` compares what they compute."""
         return isinstance(other, Network) and (self is other or str(self) == str(other))
@@ -119,6 +127,56 @@ class Network:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Network, tuple(getattr(self, field.name) for field in fields(self))
+
+    # Transforms, each checked against this network
+
+    def to_layered(self) -> "Network":
+        """The same function as a strict MLP: copies carry signals, so that none skips a layer."""
+        from limen.core.transforms.layering import to_layered
+
+        return to_layered(self)
+
+    def to_relu(self, band: float | None = None) -> "Network":
+        """The same function from ReLU units over real inputs. `verdict` says where it is exact.
+
+        That is within 0.25 of each 0/1 corner, and further than `band` from a region's lines.
+        """
+        from limen.core.transforms.rectifying import to_relu
+
+        return to_relu(self, band)
+
+    def to_sigmoid(self, gain: float | None = None) -> "Network":
+        """Each threshold unit as sigmoid(gain * sum). `verdict` says how close that stays.
+
+        The default gain keeps every output within 1e-6, away from a region's lines.
+        """
+        from limen.core.transforms.softening import to_sigmoid
+
+        return to_sigmoid(self, gain)
+
+    def unroll(self, ticks: int) -> "Network":
+        """The first ticks of a run, with no delays. A signal `a` becomes `a[0]`, `a[1]`, ..."""
+        from limen.core.transforms.unrolling import unroll
+
+        return unroll(self, ticks)
+
+    def then(self, other: "Network") -> "Network":
+        """In series: these outputs feed the other's inputs, by name or else in order."""
+        from limen.core.transforms.joining import in_series
+
+        return in_series(self, other)
+
+    def beside(self, other: "Network") -> "Network":
+        """Side by side: the outputs of both, over inputs that are shared by name."""
+        from limen.core.transforms.joining import side_by_side
+
+        return side_by_side(self, other)
+
+    def pruned(self) -> "Network":
+        """Without the units that no output depends on."""
+        from limen.core.transforms.pruning import pruned
+
+        return pruned(self)
 
     # Running
 
@@ -161,7 +219,9 @@ class Network:
 
     def truth_table(self) -> TruthTable:
         """Every row, in counting order with the first input as the highest bit."""
-        X = rows.counting(len(self.inputs), 0, rows.table_length(self))
+        from limen.core.transforms.rectifying import on_corners
+
+        X = rows.counting(len(self.inputs), 0, rows.table_length(on_corners(self)))
         return TruthTable(self.inputs, self.outputs, X, self(X))
 
     def run(self, X: Any, initial: Mapping[str, Any] | None = None) -> Array:

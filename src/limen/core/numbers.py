@@ -17,6 +17,7 @@ Exact = int | Fraction
 Number = int | float | Fraction
 
 FLOAT_INTEGERS = 2**53  # float64 holds every integer up to here
+SINGLE_INTEGERS = 2**24  # and float32 up to here
 
 
 def exact(number: Any) -> Exact:
@@ -78,11 +79,11 @@ def whole_multiples(numbers: Sequence[Exact]) -> tuple[list[int], int]:
     return [number.numerator * (scale // number.denominator) for number in numbers], scale
 
 
-def rounding_bound(magnitude: Array, terms: Array) -> Array:
-    """How far a float64 sum can lie from the exact one, in whatever order it is taken.
+def rounding_bound(magnitude: Array, terms: Array, kind: Any = np.float64) -> Array:
+    """How far a float sum can lie from the exact one, in whatever order it is taken.
 
     `magnitude` is the sum of the terms' absolute values. The bound covers the rounding of each
     weight, each product and each addition, and underflow.
     """
-    info = np.finfo(np.float64)
-    return (terms + 2) * (magnitude * info.eps + info.smallest_subnormal)
+    info = np.finfo(kind)
+    return (terms + 2) * (magnitude * float(info.eps) + float(info.smallest_subnormal))

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, final
 import numpy as np
 
 from limen.core import limits, progress, reference
+from limen.core.activations import Activation
 from limen.core.engines.packing import from_integers, unpack
 from limen.core.errors import counted
 from limen.core.gates import FALSE, Gates
@@ -19,6 +20,7 @@ from limen.core.network import Network
 from limen.core.numbers import Array
 from limen.core.rows import counting
 from limen.core.spec import checked_effort
+from limen.core.transforms.hardening import hardened
 from limen.core.verdict import Counterexample, Verdict
 from limen.logic.bdd import Diagrams, TooLarge
 from limen.logic.patterns import every_row, random_rows
@@ -39,7 +41,15 @@ _COUNTING_STEPS = 1_000_000
 
 def verify(net: Network, spec: "Logic", effort: float = 1) -> Verdict:
     comparison = _Comparison(net, spec, checked_effort(effort))
-    return comparison.by_gates() if net.is_boolean else comparison.by_running()
+    if net.is_boolean:
+        return comparison.by_gates()
+    # Among several classes the largest output counts, and its steps would not say which that is.
+    found = hardened(net) if net.classes is None or len(net.outputs) == 1 else None
+    if found is not None:
+        comparison.steps = found.net
+    verdict = comparison.by_running() if found is None else comparison.by_gates()
+    smooth = verdict and comparison.smooth.any()
+    return verdict.adding("a sigmoid output fires from 0.5") if smooth else verdict
 
 
 def verify_quickly(net: Network, spec: "Logic") -> Verdict:
@@ -60,6 +70,10 @@ class _Comparison:
         self.net, self.spec, self.effort, self.quick = net, spec, effort, quick
         self.input_places, self.output_places = spec.match(net)
         self.width = len(spec.inputs)
+        self.steps = net  # or the threshold units that its ReLU or sigmoid units stand for
+        kinds = [*[None] * len(net.inputs), *net.activations]
+        sigmoids = [kinds[signal] == Activation.SIGMOID for signal in net.output_signals]
+        self.smooth = np.array(sigmoids) & (net.classes is None)
 
     def by_gates(self) -> Verdict:
         gates = Gates(self.width)
@@ -115,7 +129,7 @@ class _Comparison:
         merge: Callable[[int, Sequence[int]], int] = lambda literal, operands: literal,
     ) -> list[int]:
         """Add the network to the gates. Gives, for each output, the literal of its being wrong."""
-        net = self.net
+        net = self.steps
         literals = {signal: gates.inputs[place] for signal, place in enumerate(self.input_places)}
         for unit, signal in enumerate(range(len(net.inputs), len(net.signals))):
             lower_units(gates, net, [unit], literals)
@@ -142,7 +156,7 @@ class _Comparison:
         budget = int(effort * (_SWEEP_WORK + _SWEEP_WORK_PER_GATE * len(gates)))
         if self.quick:
             budget = _QUICK_WORK + _QUICK_WORK_PER_GATE * len(gates)
-        steps, done = self.net.n_units + len(wanted), count()
+        steps, done = self.steps.n_units + len(wanted), count()
         with Sweeper(gates, budget) as sweeper, progress.task("proving", steps) as advance:
 
             def merge(literal: int, operands: Sequence[int]) -> int:
@@ -178,7 +192,10 @@ class _Comparison:
     def _replay(self, X: Array) -> Array:
         """The network's outputs by the reference evaluator, in the specification's order."""
         values = reference.outputs(self.net, X[:, None, self.input_places])
-        return as_decisions(self.net, values)[:, self.output_places]
+        decided = as_decisions(self.net, values) if self.steps is self.net else values >= 0.5
+        if self.smooth.any():  # which never give exactly 0 and 1
+            decided = np.where(self.smooth, values >= 0.5, decided)
+        return decided[:, self.output_places]
 
     def _refuted(self, row: Sequence[int] | Array) -> Verdict:
         spec, X = self.spec, np.array(row, bool)

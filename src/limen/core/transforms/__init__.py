@@ -1,0 +1,1 @@
+"""Networks made from a network, with the same function in another form."""

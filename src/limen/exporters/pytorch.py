@@ -1,0 +1,131 @@
+"""A network as a trainable PyTorch module. Importing this file imports torch."""
+
+from typing import Any, final
+
+import numpy as np
+
+from limen.core.activations import GROUPED, Activation
+from limen.core.builder import Builder
+from limen.core.edits import with_outputs
+from limen.core.errors import InputError, NetworkError, OptionError
+from limen.core.extras import imported
+from limen.core.network import Network
+from limen.core.numbers import Array
+from limen.exporters.precision import in_floats
+from limen.exporters.stages import Plan, Read, Stage, plan
+
+torch = imported("torch", "to_torch")
+Module: Any = torch.nn.Module
+
+
+@final
+class Perceptrons(Module):  # type: ignore[misc]
+    """`module(x)` takes (..., inputs). With delays, `module(x, state)` gives the next state too.
+
+    A threshold unit gives exactly 0 or 1, and passes on the gradient of a sigmoid.
+    """
+
+    def __init__(self, net: Network, dtype: Any = None, tolerance: float | None = None) -> None:
+        if not isinstance(net, Network):
+            raise OptionError("to_torch takes a Network")
+        super().__init__()
+        self._net, name, self._given, wanted, _ = in_floats(net, dtype, tolerance)
+        steps, kind = plan(self._net, self._given, wanted, by_fan_in=False), getattr(torch, name)
+        self.inputs, self.outputs = net.inputs, net.outputs
+        self.layers = torch.nn.ModuleList(_Layer(steps, stage, kind) for stage in steps.stages)
+        self.results = torch.nn.ModuleList(_Columns(steps, *each) for each in steps.results)
+        self.register_buffer("_like", torch.zeros(0, dtype=kind), persistent=False)
+
+    def forward(self, x: Any, state: Any = None) -> Any:
+        x, clocked = torch.as_tensor(x, dtype=self._like.dtype), len(self._given) > 1
+        if clocked and state is None:
+            state = x.new_zeros((*x.shape[:-1], self._given[1]))
+        tensors = [x] if state is None else [x, torch.as_tensor(state, dtype=x.dtype)]
+        if [tuple(each.shape[-1:]) for each in tensors] != [(width,) for width in self._given]:
+            wanted = " and a state of ".join(f"(rows, {width})" for width in self._given)
+            raise InputError(f"expected the shape {wanted}")
+        for layer in self.layers:
+            tensors.append(layer(tensors))
+        results = tuple(result(tensors) for result in self.results)
+        return results if clocked else results[0]
+
+    def to_network(self) -> Network:
+        """The network with the weights as they now are, and its own names."""
+        if len(self._given) > 1:
+            raise NetworkError("a module with a state cannot come back; train net.unroll(ticks)")
+        net, builder = self._net, Builder()
+        tensors = [[builder.input(n, real=real) for n, real in zip(net.inputs, net.real_inputs)]]
+        for layer in self.layers:
+            stage = layer.stage
+            read = [tensors[t][column] for t, columns in stage.reads for column in columns.tolist()]
+            weights, bias = (each.detach().cpu().double().numpy() for each in layer.parameters())
+            tensors.append([net.units[unit] for unit in stage.units.tolist()])
+            if stage.is_dense and read:
+                builder.layer(read, weights, bias, stage.activation, names=tensors[-1])
+                continue
+            sums: list[tuple[dict[str, float], float]] = [({}, each) for each in bias.tolist()]
+            for unit, source, weight in zip(stage.targets, stage.sources, weights.ravel().tolist()):
+                sums[unit][0][read[source]] = sums[unit][0].get(read[source], 0) + weight
+            builder.group(sums, stage.activation, names=tensors[-1])
+        return with_outputs(builder, net, error=None)
+
+
+@final
+class _Columns(Module):  # type: ignore[misc]
+    """Some columns of earlier tensors, side by side, and then in this order."""
+
+    def __init__(self, steps: Plan, reads: list[Read], order: Array | None = None) -> None:
+        super().__init__()
+        self._tensors = [read.tensor for read in reads]
+        for index, read in enumerate(reads):
+            columns = None if steps.is_whole(read) else torch.tensor(read.columns)
+            self.register_buffer(f"columns{index}", columns, persistent=False)
+        in_order = order is None or np.array_equal(order, np.arange(len(order)))
+        self.register_buffer("order", None if in_order else torch.tensor(order), persistent=False)
+
+    def forward(self, tensors: list[Any]) -> Any:
+        parts = [
+            _picked(tensors[tensor], getattr(self, f"columns{index}"))
+            for index, tensor in enumerate(self._tensors)
+        ] or [tensors[0][..., :0]]
+        return _picked(torch.cat(parts, -1) if len(parts) > 1 else parts[0], self.order)
+
+
+@final
+class _Layer(Module):  # type: ignore[misc]
+    """`weight` is (units, sources) in a dense layer, and else has an entry for each connection."""
+
+    def __init__(self, steps: Plan, stage: Stage, kind: Any) -> None:
+        super().__init__()
+        self.stage, self.read = stage, _Columns(steps, stage.reads)
+        weights = stage.matrix() if stage.is_dense else stage.weights
+        self.weight = torch.nn.Parameter(torch.tensor(weights, dtype=kind))
+        self.bias = torch.nn.Parameter(torch.tensor(stage.bias, dtype=kind))
+        for name in () if stage.is_dense else ("targets", "sources"):
+            self.register_buffer(name, torch.tensor(getattr(stage, name)), persistent=False)
+
+    def extra_repr(self) -> str:
+        return f"{self.stage.shape[1]} -> {self.stage.shape[0]}, {self.stage.activation}"
+
+    def forward(self, tensors: list[Any]) -> Any:
+        x, kind = self.read(tensors), self.stage.activation
+        if self.weight.dim() == 2:
+            sums = x @ self.weight.T + self.bias
+        else:
+            terms = _picked(x, self.sources) * self.weight
+            sums = x.new_zeros((*x.shape[:-1], len(self.bias))).index_add(-1, self.targets, terms)
+            sums = sums + self.bias
+        if kind in (Activation.LINEAR, Activation.RELU, Activation.TANH):
+            return sums if kind == Activation.LINEAR else getattr(torch, kind)(sums)
+        smooth = torch.softmax(sums, -1) if kind in GROUPED else torch.sigmoid(sums)
+        if kind == Activation.WINNER:
+            fires = sums.argmax(-1, True) == torch.arange(len(self.bias), device=sums.device)
+        elif kind in (Activation.THRESHOLD, Activation.STRICT):
+            fires = sums > 0 if kind == Activation.STRICT else sums >= 0
+        else:
+            return smooth
+        return fires.to(sums.dtype) + (smooth - smooth.detach())
+
+
+def _picked(tensor: Any, columns: Any) -> Any:
+    return tensor if columns is None else tensor.index_select(-1, columns)

@@ -1,0 +1,6 @@
+"""Other tools' plain MLPs, as networks."""
+
+from limen.importers.pytorch import from_torch
+from limen.importers.scikit import from_sklearn
+
+__all__ = ["from_sklearn", "from_torch"]
