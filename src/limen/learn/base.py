@@ -53,10 +53,12 @@ class Learner(BaseEstimator, ABC):  # type: ignore[misc]
         """What was learned, over the raw features, with their names and those of the classes."""
         check_is_fitted(self)
         if not self._made:
-            usual = (f"x{index}" for index in range(self.n_features_in_))
-            names = [str(name) for name in getattr(self, "feature_names_in_", usual)]
+            names = [str(name) for name in getattr(self, "feature_names_in_", self._usual_names())]
             self._made.append(self.named(names))
         return self._made[0]
+
+    def _usual_names(self) -> Sequence[str]:
+        return [f"x{index}" for index in range(self.n_features_in_)]
 
     def named(self, features: Sequence[str], target: str | None = None) -> Network:
         """`network_`, with these names for its inputs, and for a regressor's one output."""

@@ -13,10 +13,12 @@ from limen.core import progress
 from limen.core.activations import Activation, activate
 from limen.core.builder import Builder
 from limen.core.jit import compiled
+from limen.core.network import Network
 from limen.core.numbers import Array
 from limen.learn.backpropagation import Layers, gather_scaled
 from limen.learn.base import Classifier, DataError, Learner, ParameterError, dense
 from limen.learn.scaling import Scaling
+from limen.learn.starting import Start, start_from
 
 _HIDDEN = {name: Activation(name) for name in ("relu", "tanh", "sigmoid")}
 _HIDDEN["logistic"] = Activation.SIGMOID
@@ -24,6 +26,7 @@ _HIDDEN["logistic"] = Activation.SIGMOID
 _EPOCHS, _STEPS, _PATIENT_STEPS, _SMALL_ROWS = 200, 3000, 100, 1000
 _VALIDATED_ROWS = 100
 _BLOCK_ROWS = 4096
+_SOFTENED_RATE = 0.03  # steps made smooth have large weights
 _FARTHEST = 30  # scales from 0, past which float32 loses digits in folding the centre in
 
 
@@ -45,6 +48,7 @@ class _MLP(Learner):
         validation_fraction: float = 0.1,
         shuffle: bool = True,
         random_state: Any = 0,
+        init: Network | None = None,
     ) -> None:
         self.hidden_layer_sizes, self.activation, self.solver = (
             hidden_layer_sizes,
@@ -55,11 +59,18 @@ class _MLP(Learner):
         self.momentum, self.max_iter, self.tol = momentum, max_iter, tol
         self.n_iter_no_change, self.early_stopping = n_iter_no_change, early_stopping
         self.validation_fraction, self.shuffle = validation_fraction, shuffle
-        self.random_state = random_state
+        self.random_state, self.init = random_state, init
 
     @abstractmethod
     def _last_layer(self, weights: Array, biases: Array) -> tuple[Array, Array]:
         """As the network has it."""
+
+    @abstractmethod
+    def _suited(self, start: Start) -> Start:
+        """With the last layer as learning has it."""
+
+    def _usual_names(self) -> Sequence[str]:
+        return super()._usual_names() if self.init is None else self.init.inputs
 
     def _begin(self, X: Any, outputs: int, last: Activation, rows: int) -> None:
         self._require("activation", list(_HIDDEN))
@@ -74,11 +85,16 @@ class _MLP(Learner):
             raise ParameterError(f"hidden_layer_sizes takes whole numbers from 1, not {hidden}")
         self._scaling, self._chance = Scaling.of(X), check_random_state(self.random_state)
         kind = X.dtype if self._scaling.offset < _FARTHEST else float
-        self._layers = Layers(
-            [X.shape[1], *hidden, outputs], _HIDDEN[self.activation], last, kind, self._chance
-        )
+        activation, start = _HIDDEN[self.activation], None
+        if self.init is not None:
+            start = self._suited(start_from(self.init, X, getattr(self, "feature_names_in_", None)))
+            activation, hidden = start.hidden, [len(biases) for _, biases in start.layers[:-1]]
+        self._layers = Layers([X.shape[1], *hidden, outputs], activation, last, kind, self._chance)
         self._affine = np.array([self._scaling.centre, 1 / self._scaling.scale], kind)
         usual = 0.01 if self.solver == "sgd" or (rows < _SMALL_ROWS and X.shape[1] < 100) else 0.001
+        if start is not None:
+            self._unfold(start.layers)
+            usual = _SOFTENED_RATE if start.net.boolean[X.shape[1] :].any() else usual
         self._rate = usual if isinstance(self.learning_rate_init, str) else self.learning_rate_init
         self.loss_curve_: list[float] = []
         self.validation_losses_: list[float] = []
@@ -99,6 +115,7 @@ class _MLP(Learner):
         batches = -(-len(order) // size)
         epochs = 1 if partial else self.max_iter or max(_EPOCHS, _STEPS // batches)
         best, kept, idle = np.inf, None, 0
+        built = None if self.init is None or partial else layers.weights.copy()
         with (
             progress.task("learning", epochs * batches) as advance,
             np.errstate(over="ignore", invalid="ignore"),
@@ -119,7 +136,7 @@ class _MLP(Learner):
                     raise ParameterError("learning diverged; try a smaller learning_rate_init")
                 self.loss_curve_.append(loss)
                 if len(held):
-                    loss = layers.loss(self._scaled(X, held), Y[held]) / len(held)
+                    loss = self._mean_loss(X, Y, held)
                     self.validation_losses_.append(loss)
                     kept = layers.weights.copy() if loss < best else kept
                 idle, best = 0 if loss < best - self.tol else idle + 1, min(best, loss)
@@ -127,6 +144,12 @@ class _MLP(Learner):
                     break
         if kept is not None:
             layers.weights[:] = kept
+        if built is not None:  # a start that learning did not improve on is kept
+            judged = held if len(held) else order
+            learned, loss = layers.weights.copy(), self._mean_loss(X, Y, judged)
+            layers.weights[:] = built
+            if loss < self._mean_loss(X, Y, judged):
+                layers.weights[:] = learned
         self.n_iter_, self.loss_ = len(self.loss_curve_), self.loss_curve_[-1]
         self._fold()
         return self
@@ -139,6 +162,17 @@ class _MLP(Learner):
             return batch
         given = dense(X[rows])
         return ((given - centre) * gain).astype(centre.dtype, copy=False)
+
+    def _unfold(self, layers: Sequence[tuple[Array, Array]]) -> None:
+        """Start from weights that take raw features."""
+        (first, biases), (centre, scale) = layers[0], self._scaling
+        scaled = first * scale[:, None], biases + centre @ first
+        for own, given in zip(self._layers.parts(), [scaled, *layers[1:]]):
+            own[0][:], own[1][:] = given
+
+    def _mean_loss(self, X: Any, Y: Array, rows: Array) -> float:
+        blocks = (rows[start : start + _BLOCK_ROWS] for start in range(0, len(rows), _BLOCK_ROWS))
+        return sum(self._layers.loss(self._scaled(X, own), Y[own]) for own in blocks) / len(rows)
 
     def _fold(self) -> None:
         """Weights that take raw features."""
@@ -203,6 +237,9 @@ class MLPClassifier(_MLP, Classifier):
     def _last_layer(self, weights: Array, biases: Array) -> tuple[Array, Array]:
         return weights, biases
 
+    def _suited(self, start: Start) -> Start:
+        return start.for_classes(self.classes_.tolist())
+
     def _add_units(self, builder: Builder, inputs: Sequence[str]) -> dict[str, Any]:
         return self._add_outputs(builder, self._add_layers(builder, inputs))
 
@@ -245,6 +282,9 @@ class MLPRegressor(RegressorMixin, _MLP):  # type: ignore[misc]
 
     def _last_layer(self, weights: Array, biases: Array) -> tuple[Array, Array]:
         return weights * self._targets.scale, biases * self._targets.scale + self._targets.centre
+
+    def _suited(self, start: Start) -> Start:
+        return start.for_targets(self._names, self._targets)
 
     def _add_units(self, builder: Builder, inputs: Sequence[str]) -> dict[str, Any]:
         for signal, name in zip(self._add_layers(builder, inputs), self._names):
