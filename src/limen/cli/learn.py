@@ -62,16 +62,16 @@ def learn(
     as_json: shared.JsonOption = False,
 ) -> None:
     """Learn a network from a table, and score it on rows that were held out."""
-    if rule.lower() not in _RULES:
+    if (rule := rule.lower()) not in _RULES:
         raise OptionError(f"{excerpt(rule)} is not a rule; there are {listed(_RULES)}")
     shared.require_saveable(output)
     import limen.learn
     from limen.learn.datasets import read_dataset
 
-    model = getattr(limen.learn, _RULES[rule.lower()])(random_state=seed)
+    model = getattr(limen.learn, _RULES[rule])(random_state=seed)
     _set(model, rule, hidden=hidden or None, epochs=epochs, activation=activation, lag=lag)
-    ignored, numeric = ignore or [], rule.lower() in ("mlp-regressor", "hebb")
-    if rule.lower() in _UNTAUGHT:
+    ignored, numeric = ignore or [], rule in ("mlp-regressor", "hebb")
+    if rule in _UNTAUGHT:
         if hold_out is not None or (target is not None and not numeric):
             raise OptionError(f"{rule} learns from every row and column; see --ignore")
         net, rows_learned = _untaught(model, table, target, ignored)

@@ -60,21 +60,10 @@ def run(
             return _match_lines(
                 network, given, trace, tables.Writer(sink.write, ["text", names[0]])
             )
-        if ticks is not None:
-            blocks = _silence(network, ticks)
-        elif not given:
-            blocks = _every_row(network)
-        elif len(given) == 1 and tables.is_idx(given[0]):
-            blocks = iter([tables.read_idx_rows(given[0])])
-        elif len(given) == 1 and (os.path.exists(given[0]) or "=" not in given[0]):
-            table = (
-                tables.Table(sys.stdin.buffer)
-                if given == ["-"]
-                else stack.enter_context(tables.opened(given[0]))
-            )
-            blocks = table.values(network.inputs, network.real_inputs)
+        if given:
+            blocks = _given_rows(network, given, stack)
         else:
-            blocks = iter([_one_row(network, given)])
+            blocks = _every_row(network) if ticks is None else _silence(network, ticks)
         writer = tables.Writer(sink.write, names)
         runner = network.stepper(traced=trace) if network.clocked else network
         # Results can be far wider than the rows that were read.
@@ -90,6 +79,19 @@ def run(
                 )
                 writer.values(np.hstack(parts) if len(parts) > 1 else parts[0])
         return writer.write_header()
+
+
+def _given_rows(net: Network, given: list[str], stack: ExitStack) -> Iterator[Array]:
+    from limen import tables
+
+    if len(given) > 1 or ("=" in given[0] and not os.path.exists(given[0])):
+        return iter([_one_row(net, given)])
+    (name,) = given
+    if tables.is_idx(name):
+        return iter([tables.read_idx_rows(name)])
+    piped = name == "-"
+    table = tables.Table(sys.stdin.buffer) if piped else stack.enter_context(tables.opened(name))
+    return table.values(net.inputs, net.real_inputs)
 
 
 def _traced(net: Network, units: Trace, X: Array) -> list[Array]:

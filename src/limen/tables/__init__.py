@@ -12,11 +12,11 @@ from pathlib import Path
 from limen.core import files
 from limen.core.errors import ReadError
 from limen.tables import headers
-from limen.tables.blocks import Sheet
 from limen.tables.cells import Line, chosen_columns, require_distinct
 from limen.tables.formats import AS_CSV
 from limen.tables.idx import is_idx, read_idx, read_idx_rows
 from limen.tables.reader import Table
+from limen.tables.sheet import Sheet
 from limen.tables.writer import Writer
 
 __all__ = [

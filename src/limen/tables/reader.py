@@ -13,11 +13,12 @@ from limen.core import files, progress
 from limen.core.errors import LimitError, ReadError
 from limen.core.numbers import Array
 from limen.tables import headers
-from limen.tables.blocks import Block, Sheet
+from limen.tables.blocks import Block
 from limen.tables.cells import cut_line, is_rule
 from limen.tables.chunks import filled_rows, last_row_end, parse, single_spaces
 from limen.tables.decimals import decimal_mark
 from limen.tables.headers import Header
+from limen.tables.sheet import Sheet
 
 _HEAD_BYTES = 1 << 20
 _HEAD_LINES = 100  # a header is looked for among this many

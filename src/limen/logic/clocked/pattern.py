@@ -55,10 +55,7 @@ class Pattern(Spec):
     def construct(self, **options: Any) -> Network:
         if options.get("method") not in (None, "textbook"):
             raise OptionError("a pattern has one construction, Glushkov's, which is the textbook's")
-        builder, (states, accepting) = (
-            Builder(),
-            (self._automaton.states, self._automaton.accepting),
-        )
+        builder, states, accepting = Builder(), self._automaton.states, self._automaton.accepting
         inputs = dict(zip(self._classes, map(builder.input, self.inputs)))
         names, starts_on = self._names, {START}
         builder.threshold({}, 1, name="start", initial=1, note="on only before the first character")
@@ -117,10 +114,8 @@ class Pattern(Spec):
     def _circuit(self) -> Circuit:
         """The automaton in AND and OR gates, with a tap for each state."""
         states, first = self._automaton.states, len(self.inputs)
-        circuit, place = (
-            Circuit([*self.inputs, *[""] * len(states)]),
-            {c: k for k, c in enumerate(self._classes)},
-        )
+        circuit = Circuit([*self.inputs, *[""] * len(states)])
+        place = {characters: k for k, characters in enumerate(self._classes)}
         circuit.taps = [Tap(circuit.constant(0), 1, 1)]
         for characters, sources in states[1:]:
             if characters is None:

@@ -37,10 +37,8 @@ class Comparison:
 
     @cached_property
     def _product(self) -> Product:
-        parts, meaning = (
-            (System.of(self.circuit), System.of(Circuit.of(self.net))),
-            self.net.meaning,
-        )
+        parts = System.of(self.circuit), System.of(Circuit.of(self.net))
+        meaning = self.net.meaning
         return product(
             *parts, self.places, self.n_inputs, self.feed, meaning.period, meaning.latency
         )
@@ -53,10 +51,8 @@ class Comparison:
             gates.either, (gates.both(gates.differ(a, b), c) for a, b, c in triples), FALSE
         )
         induction = Induction(self._product, effort * (_WORK + _WORK_PER_GATE * len(gates)))
-        late, can_list = (
-            meaning.latency // meaning.period,
-            self.n_inputs <= reachability.MOST_INPUTS,
-        )
+        late = meaning.latency // meaning.period
+        can_list = self.n_inputs <= reachability.MOST_INPUTS
         # Simulation takes as many steps to tell latches apart as their chain is long.
         with suppress(OutOfWork):
             named = Induction(self._product, induction.left / 2)

@@ -32,9 +32,8 @@ def explore(system: System, fault: int, budget: float) -> tuple[Rows | None, int
     engine, width = SlicedEngine(system.gates, literals), system.n_inputs
     frontier = np.array([[latch.initial for latch in system.latches.values()]], bool)
     seen = {np.packbits([[False, *frontier[0]]]).tobytes()}
-    trails: list[
-        list[int]
-    ] = []  # for each step's states, the rows of the step before that led there
+    # For each step's states, the rows of the step before that led there.
+    trails: list[list[int]] = []
     while len(frontier):
         budget -= (
             _CALL_ROWS

@@ -66,7 +66,9 @@ def read_blif(text: str) -> Circuit:
         raise ReadError("there is no model here")
     used = {each.model for model in models.values() for each in model.instances}
     top = next((name for name in models if name not in used), next(iter(models)))
-    circuit = _flatten(models, top).circuit()
+    flat = _flatten(models, top)
+    flat.drop_loose_ends()
+    circuit = flat.circuit()
     if (free := models[top].dont_cares) is not None:
         inputs = {name: index for index, name in enumerate(circuit.inputs)}
         free.outputs = {name: line for name, line in free.outputs.items() if name in free.cells}

@@ -52,6 +52,18 @@ class Netlist:
             earlier = other.line if other else self.inputs[name]
             raise ReadError(f"{excerpt(name)} is already defined, on line {earlier}", line)
 
+    def drop_loose_ends(self) -> None:
+        """Yosys leaves aliases of wires that it removed. Unread, they do no harm."""
+        if all(self.defines(source) for cell in self.cells.values() for source in cell.sources):
+            return
+        waiting = [*self.outputs, *(n for x in self.latches.values() for n in (x.source, x.clock))]
+        needed = set()
+        while waiting:
+            if (name := waiting.pop()) in self.cells and name not in needed:
+                needed.add(name)
+                waiting += self.cells[name].sources
+        self.cells = {name: cell for name, cell in self.cells.items() if name in needed}
+
     def add_to(self, circuit: Circuit, inputs: Mapping[str, int]) -> dict[str, int]:
         """Add the cells, given the inputs' signals. Gives every name's signal."""
         reads = {name: cell.sources for name, cell in self.cells.items()}

@@ -50,7 +50,7 @@ def read_states(
             raise ReadError(f"the state {excerpt(name)} has no row of its own", line)
     width = max(1, (len(numbers) - 1).bit_length())
     limits.require(width + len(first), limits.TABULATED_BITS, "bits of state and input")
-    limits.require(len(last or numbers) * len(lines), limits.FILE_BYTES // 2, "cells")
+    limits.require(len(last or numbers) * len(lines), limits.CELLS, "cells")
 
     def cells(columns: Sequence[int]) -> list[np.ndarray]:
         return [sheet.codes(column, WORDS, EXPECTED) for column in columns]

@@ -66,7 +66,7 @@ def _read_rows(table: "Table", outputs: str | Sequence[str] | None) -> Cubes:
         stated = (rows != FREE).any(axis=1) if FREE in rows[:, -1] else slice(None)
         cells.append(rows[stated])
         lines.append(block.lines[stated])
-        limits.require(count := count + rows.size, limits.FILE_BYTES // 2, "cells")
+        limits.require(count := count + rows.size, limits.CELLS, "cells")
     inputs, names = ([line.cells[place] for place in group] for group in (given, wanted))
     given_bits, wanted_bits = np.hsplit(np.concatenate(cells), [len(given)])
     return Cubes(inputs, names, given_bits, wanted_bits, np.concatenate(lines))
