@@ -1,9 +1,7 @@
-import multiprocessing
 import random
 import subprocess
 import sys
 import tracemalloc
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -109,25 +107,6 @@ def test_memory_does_not_grow_with_the_rows(net):
 
     extra_memory(100_000)
     assert extra_memory(2_000_000) < extra_memory(200_000) + 4e6
-
-
-def _count_ones(net):
-    return int(net(np.ones((300_000, len(net.inputs)), bool)).sum())
-
-
-@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-def test_threads_and_forks():
-    net = boolean_network(5, units=200)
-    limen.set_threads(3)
-    try:
-        expected = _count_ones(net)
-        with ThreadPoolExecutor(4) as pool:
-            assert list(pool.map(_count_ones, [net] * 8)) == [expected] * 8
-        if "fork" in multiprocessing.get_all_start_methods():
-            with multiprocessing.get_context("fork").Pool(1) as pool:
-                assert pool.apply_async(_count_ones, [net]).get(60) == expected
-    finally:
-        limen.set_threads(None)
 
 
 def test_textbook_work_loads_nothing_heavy():

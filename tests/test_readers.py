@@ -1,6 +1,3 @@
-import contextlib
-import random
-
 import numpy as np
 import pytest
 
@@ -206,24 +203,6 @@ def test_subcircuits_that_double_and_double_are_refused(write):
     ]
     with pytest.raises(limen.LimitError):
         limen.read(write("a.blif", "".join(models) + ".model m60\n.outputs y\n.names y\n"))
-
-
-@pytest.mark.parametrize("name", [*SAMPLES, "a.net"])
-def test_damaged_files_raise_only_limen_errors(name, write):
-    chance = random.Random(name)
-    sample = SAMPLES.get(name, str(limen.gallery.get("xor").network)).encode()
-    read_whole = 0
-    for _ in range(300):
-        data = bytearray(sample)
-        for _ in range(chance.randint(1, 3)):
-            at = chance.randrange(len(data) + 1)
-            junk = chance.choice(
-                [b"", b"\n", b" ", b"\0", b"\xff", b"-", b'"', b"9", b",", chance.randbytes(1)]
-            )
-            data[at : at + chance.choice([0, 1, 5, 999])] = junk
-        with contextlib.suppress(limen.LimenError):
-            read_whole += bool(read(write(name, bytes(data))).outputs)
-    assert 0 < read_whole < 300
 
 
 def test_a_chain_100_000_gates_deep(write):

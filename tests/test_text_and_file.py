@@ -1,8 +1,6 @@
 import io
 import json
 import os
-import random
-import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import limen
+from fuzzing import members_of, zipped
 from limen import Network
 from limen.core import storage
 from networks import boolean_network, mixed_network, rows_for
@@ -104,16 +103,16 @@ def test_bad_texts_get_one_error_with_its_place(text, message):
         Network.parse(text)
 
 
+def test_sums_that_cancel_and_products_of_several_numbers():
+    net = Network.parse("y = (a + b - a + c + a)*2*0*d/3 + (b + (c - c + a))/2*4 >= 1")
+    assert str(net).split("\n")[1] == "y = 2*b + 2*a >= 1"
+
+
 def repacked(change):
-    with zipfile.ZipFile(SAMPLES / "version1.limen") as archive:
-        members = {name: archive.read(name) for name in archive.namelist()}
+    members = members_of((SAMPLES / "version1.limen").read_bytes())
     header = json.loads(members["network.json"])
     change(header, members)
-    result = io.BytesIO()
-    with zipfile.ZipFile(result, "w") as archive:
-        for name, data in (members | {"network.json": json.dumps(header)}).items():
-            archive.writestr(name, data)
-    return result.getvalue()
+    return zipped(members | {"network.json": json.dumps(header)})
 
 
 def test_a_newer_file_says_so(write):
@@ -127,28 +126,6 @@ def test_a_pickled_array_is_refused(write):
     damaged = repacked(lambda _, members: members.update({"bias.npy": data.getvalue()}))
     with pytest.raises(limen.ReadError, match="damaged"):
         limen.load(write("a.limen", damaged))
-
-
-def test_a_damaged_file_is_an_error_or_a_sound_network(write):
-    chance, refused = random.Random(0), 0
-
-    def damage(header, members):
-        if chance.random() < 0.5:
-            junk = [None, -1, 10**30, "x", [], [[0, 10**12]], [[-1, 0]], [99, 0], {"0": [[1, 0]]}]
-            header[chance.choice(sorted(header))] = chance.choice(junk)
-        else:
-            data = bytearray(members[name := chance.choice(sorted(members))])
-            data[chance.randrange(len(data))] = chance.choice([0, 1, 57, 128, 255])
-            members[name] = bytes(data)
-
-    for _ in range(600):
-        try:
-            net = limen.load(write("a.limen", repacked(damage)))
-        except limen.LimenError:
-            refused += 1
-        else:
-            assert Network.parse(str(net)).signals == net.signals
-    assert refused > 300
 
 
 @pytest.mark.parametrize("failure", [KeyboardInterrupt(), OSError(28, "No space left on device")])
