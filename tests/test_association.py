@@ -150,3 +150,11 @@ def test_the_gallery(cli):
         np.array(cli("sample", n, "-n", "9000")[1].split()[1:], float) for n in ("generator", "die")
     )
     assert (waits.mean(), pips.mean()) == pytest.approx((1, 3.5), abs=0.06)
+
+
+def test_hebb_at_once_is_hebb_row_by_row():
+    X = np.random.default_rng(0).random((50, 4)) < 0.4
+    models = [Hebb(rate=0.5, decay=0.1, lag=1, max_weight=limit) for limit in (None, 1e9)]
+    fast, plain = (model.fit(X[:1]).partial_fit(X[1:20]).partial_fit(X[20:]) for model in models)
+    assert np.allclose(fast.coef_, plain.coef_)
+    assert fast.history_ == pytest.approx(plain.history_)

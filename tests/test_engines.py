@@ -1,12 +1,17 @@
 import random
+import re
 import subprocess
 import sys
 import tracemalloc
 
 import numpy as np
 import pytest
+import shapely
 
 import limen
+from limen.core import reference
+from limen.core.engines import automaton
+from limen.core.engines.scalar import ScalarEngine
 from limen.core.engines.sliced import SlicedEngine
 from limen.core.gates import Gates
 from limen.core.lowering import decision_diagram, lower_threshold
@@ -117,3 +122,49 @@ def test_textbook_work_loads_nothing_heavy():
         net.truth_table(), net.trace([1, 0, 1]), limen.check(net, net)
         print(*{"numba", "scipy", "pyarrow", "matplotlib"} & set(sys.modules))"""
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == ""
+
+
+def test_the_scalar_engine_matches_the_reference():
+    nets = [mixed_network(seed, clocked=True) for seed in range(50)]
+    nets += map(boolean_network, range(20))
+    fitting = [(net, scalar) for net in nets if (scalar := ScalarEngine(net)).is_exact]
+    assert 35 < len(fitting) < len(nets)
+    for net, scalar in fitting:
+        X = rows_for(net, 24).reshape(2, 12, -1).astype(float)
+        past = np.tile([0.0] * len(net.inputs) + list(net.initial), (2, 1, 1))
+        close = 0 if net.is_boolean else 1e-3 if net.wiring.single.any() else 1e-11
+        for ours, defined in zip(scalar.evaluate(X, past), reference.evaluate(net, X, past)):
+            np.testing.assert_allclose(ours, defined, close, close)
+
+
+def test_a_long_trace_goes_on_where_a_short_one_ends():
+    net = limen.Network.parse("real inputs: u; s = 0.5*s[t-3] + u; on = s - s[t-1] >= 0")
+    X, stepper = rows_for(net, 20_000), net.stepper(traced=True)
+    parts = [stepper.trace(part).values for part in np.split(X, [5, 19_000])]
+    assert np.array_equal(np.vstack(parts), reference.evaluate(net, X[None])[1][0, :, 1:])
+
+
+@pytest.mark.parametrize("offset", [0, 1e9])
+def test_the_grid_changes_no_answer(offset):
+    """On a comb with whole corners, so that many points lie on its edges."""
+    chance = np.random.default_rng(0)
+    top = [(x, 20 + int(chance.integers(60))) for x in range(330, -1, -1)]
+    shape = shapely.Polygon(np.array([(0, 0), (330, 0), *top]) + offset)
+    net = limen.build(limen.Region(shape), effort=0)
+    X = chance.integers(-40, [1400, 360], (300_000, 2)) / 4 + offset
+    X[-1] = 1e300, -1e300
+    assert np.array_equal(net(X)[:, 0], shapely.intersects_xy(shape, X))
+    assert 0 < len(net._engine._grid.look_up(X, np.empty((len(X), 1), bool))) < 0.6 * len(X)
+    X[-2, 0] = np.nan
+    with pytest.raises(limen.InputError, match="row 299998"):
+        net(X)
+
+
+@pytest.mark.parametrize("pattern", ["(a|b)*abb", "(ab|é)*", "[^a]*a.?", ".*a.{20}"])
+def test_many_letters_match_as_in_re(pattern, monkeypatch):
+    monkeypatch.setattr(automaton, "_BLOCK_LETTERS", 1000)
+    chance, net = random.Random(0), limen.build(limen.Pattern(pattern))
+    texts = ["".join(chance.choices("aabbé", k=chance.randint(0, 6))) for _ in range(45_000)]
+    texts += ["ab" * 3000, "ab" * 3000 + "b", ""]
+    assert net.matches(texts).tolist() == [bool(re.fullmatch(pattern, text)) for text in texts]
+    assert (net._automaton is None) == ("{20}" in pattern)

@@ -125,12 +125,12 @@ def test_a_wide_band_is_proved_only_within_a_tolerance():
     assert limen.check(wide, hexagon.spec, tolerance=0.1).band <= 0.1
 
 
-def test_classes_are_kept_or_dropped_but_never_wrong():
+def test_classes_are_kept():
     for net in (machine("perceptron"), machine("rosenblatt")):
         X = rows_for(net, 40)
         assert (net.to_sigmoid().predict(X) == net.predict(X)).all()
         relu = net.to_relu()
-        assert relu.classes is None or (relu.predict(X) == net.predict(X)).all()
+        assert (relu.predict(X) == net.predict(X)).all()
     assert relu.classes == net.classes
 
 

@@ -101,12 +101,7 @@ def read(
 
 def load(path: FilePath) -> Network:
     """Open a network: a `.limen` file, a `.net` text, or a plain MLP in an `.onnx` file."""
-    ending = Path(path).suffix.lower()
-    if ending not in NETWORK_ENDINGS:
-        raise OptionError(
-            f"{path}: a network's file ends in .limen (compact) or .net (text), or else .onnx"
-        )
-    if ending == ".onnx":
+    if Path(path).suffix.lower() == ".onnx":
         from limen.importers import onnx_file
 
         return onnx_file.load(path)

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from limen import api
-from limen.cli import shared
+from limen.cli import BAD_INPUT, DONE, REFUTED, note, shared
 from limen.core.errors import LimenError, located
 from limen.core.network import Network
 from limen.core.reports import aligned
@@ -16,11 +16,9 @@ from limen.core.verdict import Verdict
 def check(
     nets: Annotated[
         list[str],
-        typer.Argument(metavar="NET...", help=".limen files, .net texts or gallery names."),
+        typer.Argument(metavar="NET...", help=".limen, .net or .onnx files, or gallery names."),
     ],
-    spec: Annotated[
-        str | None, typer.Option(metavar="FILE", help="A specification, or another network.")
-    ] = None,
+    spec: shared.SpecOption = None,
     logic: shared.LogicOption = None,
     regex: shared.RegexOption = None,
     region: shared.RegionOption = None,
@@ -72,20 +70,20 @@ def check(
             fault.file = None
             report: dict[str, Any] = {"status": "error", "detail": str(fault)}
             rows.append([name, "", f"error: {fault}"])
-            statuses.append(shared.BAD_INPUT)
+            statuses.append(BAD_INPUT)
         else:
             over = excesses(net)
             report = shared.verdict_report(net, verdict) | {"over": over}
             bound = f"over a bound: {', '.join(over)}; " if over else ""
             rows.append([name, shared.size_of(net), f"{bound}{verdict}"])
-            statuses.append(shared.REFUTED if over else shared.EXIT_STATUS[verdict.status])
-        reports.append({"file": name, "passed": statuses[-1] == shared.DONE, **report})
+            statuses.append(REFUTED if over else shared.EXIT_STATUS[verdict.status])
+        reports.append({"file": name, "passed": statuses[-1] == DONE, **report})
     if as_json:
         shared.print_json(reports)
     else:
         print(aligned(rows), flush=True)
         if len(rows) > 1:
-            shared.note(f"{statuses.count(shared.DONE)} of {len(rows)} passed")
+            note(f"{statuses.count(DONE)} of {len(rows)} passed")
     raise typer.Exit(shared.worst(statuses))
 
 

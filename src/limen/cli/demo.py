@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from limen import api, gallery
-from limen.cli import shared
+from limen.cli import DONE, REFUTED, shared
 from limen.core import progress
 from limen.core.errors import LimenError
 from limen.core.network import Network
@@ -56,5 +56,5 @@ def demo(
 
 def _status(result: Verdict | Trial) -> int:
     if isinstance(result, Trial):
-        return shared.DONE if result.passed else shared.REFUTED
+        return DONE if result.passed else REFUTED
     return shared.EXIT_STATUS[result.status]

@@ -1,13 +1,15 @@
 import os
 import re
+from contextlib import ExitStack
 from typing import Annotated, Any
 
 import numpy as np
 import typer
 
-from limen import drawing, gallery
+import limen
+from limen import drawing
 from limen.cli import shared
-from limen.cli.run import _one_row as one_row
+from limen.cli.run import given_rows
 from limen.core.errors import InputError, OptionError, excerpt, listed
 from limen.core.network import Network
 from limen.core.numbers import Array
@@ -60,8 +62,8 @@ def draw(
     reading |= {"label": None if points else label, "domain": domain if function else None}
     if any(each is not None for each in (spec, *texts.values(), *reading.values())):
         options["spec"] = shared.open_spec(spec, texts, **reading)
-    elif net.lower() in gallery.names():
-        subject, usual = gallery.exhibit(net)
+    elif not os.path.splitext(net)[1]:
+        subject, usual = limen.gallery.exhibit(net)
         shows_ticks = ending == ".html" or view == "raster"
         options |= {k: v for k, v in usual.items() if k in known and (shows_ticks or k != "inputs")}
     if domain:
@@ -75,16 +77,12 @@ def draw(
 
 
 def _inputs(net: Network, given: list[str]) -> Array:
-    if len(given) == 1 and (os.path.exists(given[0]) or "=" not in given[0]):
-        if net.alphabet is not None and not os.path.exists(given[0]):
-            return net.encode(given[0])
-        from limen import tables
-
-        with tables.opened(given[0]) as table:
-            empty = np.zeros((0, len(net.inputs)))
-            return np.vstack([empty, *table.values(net.inputs, net.real_inputs)])
-    if not net.clocked:
-        return one_row(net, given)
+    is_file = os.path.exists(given[0])
+    if net.alphabet is not None and len(given) == 1 and not is_file:
+        return net.encode(given[0])
+    if not net.clocked or is_file or "=" not in given[0]:
+        with ExitStack() as stack:
+            return np.vstack([np.zeros((0, len(net.inputs))), *given_rows(net, given, stack)])
     pairs = [each.rpartition("=")[::2] for each in given]
     ticks = np.zeros((max(len(bits) for _, bits in pairs), len(net.inputs)))
     for name, bits in pairs:

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from limen import api, exporters
-from limen.cli import shared
+from limen.cli import REFUTED, shared
 from limen.core import files, storage
 from limen.core.errors import InputError, OptionError, excerpt, listed
 from limen.core.network import Network
@@ -82,7 +82,7 @@ def export(
         shared.print_json({"file": output, **asdict(report), "verdict": verdict})
     else:
         print(f"{output}: {report.summary}" + ("" if claim is None else f"; {claim}"))
-    raise typer.Exit(shared.REFUTED if claim is not None and claim.status == "refuted" else 0)
+    raise typer.Exit(REFUTED if claim is not None and claim.status == "refuted" else 0)
 
 
 def _transformed(

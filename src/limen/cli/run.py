@@ -13,6 +13,7 @@ from limen.core.errors import InputError, OptionError, excerpt
 from limen.core.network import Network
 from limen.core.numbers import Array
 from limen.core.reports import Trace
+from limen.core.transforms.rectifying import on_corners
 
 if TYPE_CHECKING:
     from limen.tables import Writer
@@ -44,8 +45,6 @@ def run(
     from limen import tables
 
     network = shared.open_network(net)
-    if output is not None and os.path.splitext(output)[1].lower() not in (".csv", ".txt", ""):
-        raise OptionError(f"{output}: the result is CSV, so its file ends in .csv")
     if (ticks is None) != (bool(given) or not network.clocked) or (ticks and given):
         raise OptionError("a network with delays takes a table, a row a tick, or else --ticks N")
     names = [*(() if given else network.inputs), *network.outputs]
@@ -54,14 +53,13 @@ def run(
     names += [f"{unit} {part}" for unit in network.units for part in ("sum", "value") if trace]
     with ExitStack() as stack:
         # The result is opened first so that it is closed last: it may replace the input.
-        sink = sys.stdout.buffer if output is None else stack.enter_context(files.replacing(output))
-        stack.callback(sink.flush)
+        sink = stack.enter_context(shared.table_sink(output))
         if given and network.alphabet is not None:
             return _match_lines(
                 network, given, trace, tables.Writer(sink.write, ["text", names[0]])
             )
         if given:
-            blocks = _given_rows(network, given, stack)
+            blocks = given_rows(network, given, stack)
         else:
             blocks = _every_row(network) if ticks is None else _silence(network, ticks)
         writer = tables.Writer(sink.write, names)
@@ -81,7 +79,7 @@ def run(
         return writer.write_header()
 
 
-def _given_rows(net: Network, given: list[str], stack: ExitStack) -> Iterator[Array]:
+def given_rows(net: Network, given: list[str], stack: ExitStack) -> Iterator[Array]:
     from limen import tables
 
     if len(given) > 1 or ("=" in given[0] and not os.path.exists(given[0])):
@@ -116,7 +114,7 @@ def _silence(net: Network, ticks: int) -> Iterator[Array]:
 
 
 def _every_row(net: Network) -> Iterator[Array]:
-    total, step = rows.table_length(net), _BLOCK_ROWS
+    total, step = rows.table_length(on_corners(net)), _BLOCK_ROWS
     return (
         rows.counting(len(net.inputs), start, min(start + step, total))
         for start in range(0, total, step)

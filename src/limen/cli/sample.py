@@ -1,12 +1,9 @@
-import sys
-from contextlib import nullcontext
 from typing import Annotated
 
 import numpy as np
 import typer
 
 from limen.cli import shared
-from limen.core import files
 from limen.core.errors import NetworkError
 
 _BLOCK_CELLS = 1 << 20
@@ -26,7 +23,7 @@ def sample(
     if network.domain is None or not np.isfinite(ends := [*network.domain.values()]).all():
         raise NetworkError(f"{net} states no finite domain to draw its noise from")
     (low, high), step = np.transpose(ends), max(1, _BLOCK_CELLS // len(network.signals))
-    with nullcontext(sys.stdout.buffer) if output is None else files.replacing(output) as sink:
+    with shared.table_sink(output) as sink:
         writer = Writer(sink.write, network.outputs)
         for start in range(0, rows, step):
             run, shape = (
@@ -36,4 +33,3 @@ def sample(
             for _ in range(ticks if network.clocked else 1):
                 values = run(chance.uniform(low, high, shape))
             writer.values(values)
-        sink.flush()

@@ -3,7 +3,7 @@ from dataclasses import asdict
 import typer
 
 from limen import api
-from limen.cli import shared
+from limen.cli import DONE, REFUTED, shared
 
 
 def separable(
@@ -20,4 +20,4 @@ def separable(
         shared.print_json([{"separable": bool(each), **asdict(each)} for each in answers])
     else:
         print("\n".join(map(str, answers)))
-    raise typer.Exit(shared.DONE if all(answers) else shared.REFUTED)
+    raise typer.Exit(DONE if all(answers) else REFUTED)

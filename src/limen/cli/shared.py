@@ -3,14 +3,17 @@
 import json
 import re
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, BinaryIO
 
 import typer
 
-from limen import api, gallery
+import limen
+from limen import api
+from limen.cli import BAD_INPUT, DONE, REFUTED, UNKNOWN, note
 from limen.core import files, storage
 from limen.core.errors import OptionError, ReadError, counted, listed
 from limen.core.network import Network
@@ -20,7 +23,6 @@ from limen.functions import Function
 from limen.logic import Logic, Pattern
 from limen.regions import Region
 
-DONE, REFUTED, BAD_INPUT, UNKNOWN = range(4)
 EXIT_STATUS = {"proved": DONE, "refuted": REFUTED, "unknown": UNKNOWN}
 
 # For each option that holds a specification, its class and the other options that it takes.
@@ -32,7 +34,7 @@ _TYPED: dict[str, tuple[Callable[..., Spec] | None, tuple[str, ...]]] = {
 }
 
 NetArgument = Annotated[
-    str, typer.Argument(metavar="NET", help="A .limen file, a .net text or a gallery name.")
+    str, typer.Argument(metavar="NET", help="A .limen, .net or .onnx file, or a gallery name.")
 ]
 SpecArgument = Annotated[
     str | None,
@@ -97,10 +99,6 @@ EffortOption = Annotated[
 JsonOption = Annotated[bool, typer.Option("--json", help="Report as JSON.")]
 
 
-def note(text: str) -> None:
-    print(text, file=sys.stderr)
-
-
 def print_json(report: Any) -> None:
     print(json.dumps(report, indent=2))
 
@@ -112,9 +110,11 @@ def worst(statuses: list[int]) -> int:
 def open_network(name: str) -> Network:
     if Path(name).suffix:
         return api.load(name)
-    if name.lower() not in gallery.names():
-        raise ReadError(f"{name} is neither a .limen or .net file nor a name in `limen gallery`")
-    return gallery.get(name).network
+    if name.lower() not in limen.gallery.names():
+        raise ReadError(
+            f"{name} is neither a .limen, .net or .onnx file nor a name in `limen gallery`"
+        )
+    return limen.gallery.get(name).network
 
 
 def open_spec(file: str | None, texts: Mapping[str, str | None], **options: Any) -> Spec:
@@ -123,7 +123,7 @@ def open_spec(file: str | None, texts: Mapping[str, str | None], **options: Any)
     if len(typed) + (file is not None) != 1:
         raise OptionError(f"give one specification: a file, or {listed(f'--{k}' for k in texts)}")
     options = {name: value for name, value in options.items() if value is not None}
-    if file is not None and file.lower() not in gallery.names():
+    if file is not None and (Path(file).suffix or file.lower() not in limen.gallery.names()):
         if "outputs" in options:
             options["outputs"] = ",".join(options["outputs"])
         return api.read(file, **options)
@@ -132,7 +132,7 @@ def open_spec(file: str | None, texts: Mapping[str, str | None], **options: Any)
     if others := [f"--{name}" for name in options if name not in known]:
         raise OptionError(f"{listed(others)} does not apply to this specification")
     if make is None:
-        machine = gallery.get(file or "")
+        machine = limen.gallery.get(file or "")
         return machine.spec or api.as_spec(machine.network)
     if "domain" in options:
         options["domain"] = parse_domain(options["domain"])
@@ -154,6 +154,16 @@ def require_saveable(output: str | None) -> None:
     if output is not None:
         storage.ending(output)
         files.require_folder(output)
+
+
+@contextmanager
+def table_sink(output: str | None) -> Iterator[BinaryIO]:
+    """Where a command's CSV goes."""
+    if output is not None and Path(output).suffix.lower() not in (".csv", ".txt", ""):
+        raise OptionError(f"{output}: the result is CSV, so its file ends in .csv")
+    with nullcontext(sys.stdout.buffer) if output is None else files.replacing(output) as sink:
+        yield sink
+        sink.flush()
 
 
 def deliver(net: Network, output: str | None, summary: str, report: dict[str, Any] | None) -> None:

@@ -1,11 +1,11 @@
-import sys
 from typing import Annotated
 
 import typer
 
 import limen
-from limen.cli import shared
+from limen.cli import note, shared
 from limen.core import rows
+from limen.core.errors import OptionError
 from limen.core.verdict import assignments
 
 
@@ -14,20 +14,22 @@ def states(
     cycles: Annotated[
         bool, typer.Option("--cycles", help="The fixed points and cycles under each steady input.")
     ] = False,
+    output: shared.TableOption = None,
     as_json: shared.JsonOption = False,
 ) -> None:
     """Write a small network's state-transition table as CSV."""
     from limen.tables import Writer
 
+    if output is not None and (cycles or as_json):
+        raise OptionError("--output takes the table, so it goes with neither --cycles nor --json")
     found = limen.transitions(shared.open_network(net))
-    shared.note(
-        f"a state's digits are {', '.join(found.bits) or 'none'}; it starts at s{found.start}"
-    )
+    note(f"a state's digits are {', '.join(found.bits) or 'none'}; it starts at s{found.start}")
     if not cycles:
         header, *table = found.table()
         if as_json:
             return shared.print_json([dict(zip(header, row)) for row in table])
-        return Writer(sys.stdout.buffer.write, header).texts(table)
+        with shared.table_sink(output) as sink:
+            return Writer(sink.write, header).texts(table)
     steady = rows.counting(len(found.inputs), 0, 1 << len(found.inputs)).astype(int).tolist()
     reports = [(dict(zip(found.inputs, row)), found.cycles(row)) for row in steady]
     if as_json:

@@ -45,5 +45,7 @@ def _midpoint(net: "Network") -> float:
     """The value from which an output counts as firing."""
     signal = net.output_signals[0]
     unit = signal - len(net.inputs)
-    smooth = unit >= 0 and net.activations[unit] in (Activation.SIGMOID, Activation.SOFTMAX)
+    kind = net.activations[unit] if unit >= 0 else None
+    ramp = kind == Activation.RELU and net.classes is not None  # a step, after `to_relu`
+    smooth = ramp or kind in (Activation.SIGMOID, Activation.SOFTMAX)
     return 0.5 if smooth or net.boolean[signal] else 0

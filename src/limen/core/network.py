@@ -11,7 +11,9 @@ from numpy.typing import ArrayLike
 from limen.core import reference, rows, texts
 from limen.core.activations import BOOLEAN, STEPS, Activation
 from limen.core.engines import Engine
+from limen.core.engines.automaton import Automaton
 from limen.core.engines.clocked import ClockedEngine
+from limen.core.engines.scalar import ScalarEngine
 from limen.core.errors import NetworkError, counted, excerpt
 from limen.core.files import FilePath
 from limen.core.meaning import Label, Meaning
@@ -24,6 +26,9 @@ from limen.core.wiring import Connections, Wiring
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
+
+_MANY_LETTERS = 1 << 17  # from which a table of states repays its making
+_MANY_SUMS = 1 << 14  # units times ticks, which take the reference as long as Numba takes to load
 
 
 @final
@@ -238,7 +243,12 @@ class Network:
     def stepper(self, initial: Mapping[str, Any] | None = None, traced: bool = False) -> Stepper:
         """A run in time that keeps its state between calls. Only a `traced` one has `trace`."""
         fast = self.clocked and self.is_boolean and not traced
-        return Stepper(self, self._clocked_engine if fast else None, initial or {})
+        return Stepper(self, self._clocked_engine if fast else self._evaluate, initial or {})
+
+    def _evaluate(self, X: Array, past: Array) -> tuple[Array, Array]:
+        if X.shape[1] * self.n_units >= _MANY_SUMS and self._scalar_engine.is_exact:
+            return self._scalar_engine.evaluate(X, past)
+        return reference.evaluate(self, X, past)
 
     def encode(self, text: str) -> Array:
         """A text as (len(text), inputs) for `run`, by the network's alphabet."""
@@ -246,7 +256,9 @@ class Network:
 
     def matches(self, text: str | Sequence[str]) -> Any:
         """Whether a network with an alphabet accepts a whole text, or each of several."""
-        found = texts.matches(self, self._alphabet, [text] if isinstance(text, str) else list(text))
+        given = [text] if isinstance(text, str) else list(text)
+        table = self._automaton if sum(map(len, given)) >= _MANY_LETTERS else None
+        found = table.matches(given) if table else texts.matches(self, self._alphabet, given)
         return bool(found[0]) if isinstance(text, str) else found
 
     def _rows(self, X: Any, named: Mapping[str, Any]) -> tuple[Array, bool]:
@@ -264,6 +276,16 @@ class Network:
     @cached_property
     def _clocked_engine(self) -> ClockedEngine:
         return ClockedEngine(self)
+
+    @cached_property
+    def _scalar_engine(self) -> ScalarEngine:
+        return ScalarEngine(self)
+
+    @cached_property
+    def _automaton(self) -> Automaton | None:
+        if self.is_boolean and self.connections.delays.max(initial=0) == 1:
+            return Automaton.of(self, self._clocked_engine, self._alphabet)
+        return None
 
     @cached_property
     def _alphabet(self) -> texts.Alphabet:
@@ -385,10 +407,19 @@ class Network:
         return [*map(exact, weights), exact(self.wiring.bias[unit].item())]
 
     def signal_index(self, name: str) -> int:
-        try:
-            return self.signals.index(name)
-        except ValueError:
-            raise NetworkError(f"this network has no signal {excerpt(name)}") from None
+        if name not in self._places:
+            raise NetworkError(f"this network has no signal {excerpt(name)}")
+        return self._places[name]
+
+    def signal_named(self, name: str) -> int:
+        """A unit by its name, or else the signal of an output, or else an input."""
+        if self._places.get(name, -1) < len(self.inputs) and name in self.outputs:
+            return self.output_signals[self.outputs.index(name)]
+        return self.signal_index(name)
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {name: index for index, name in enumerate(self.signals)}
 
     # Typed fields
 

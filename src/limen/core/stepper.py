@@ -1,18 +1,20 @@
 """A network that runs in time and keeps its state between calls."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, final
 
 import numpy as np
 
-from limen.core import reference, rows
+from limen.core import rows
+from limen.core.engines.clocked import ClockedEngine
 from limen.core.errors import InputError, excerpt
 from limen.core.numbers import Array
 from limen.core.reports import Trace
 
 if TYPE_CHECKING:
-    from limen.core.engines.clocked import ClockedEngine
     from limen.core.network import Network
+
+Evaluate = Callable[[Array, Array], tuple[Array, Array]]  # as `reference.evaluate`, for one network
 
 _BLOCK_CELLS = 1 << 21
 
@@ -27,7 +29,7 @@ class Stepper:
     _past: Array
 
     def __init__(
-        self, net: "Network", engine: "ClockedEngine | None", initial: Mapping[str, Any]
+        self, net: "Network", engine: ClockedEngine | Evaluate, initial: Mapping[str, Any]
     ) -> None:
         self._net, self._engine, self._initial = net, engine, initial
         self.reset()
@@ -48,7 +50,7 @@ class Stepper:
         result: Array = np.empty((*ticks.shape[:2], len(net.outputs)), net.output_type)
         if not result.size:
             return result if batched else result[0]
-        if self._engine is not None:
+        if isinstance(self._engine, ClockedEngine):
             self._begin(len(ticks))
             self._engine.run(ticks.astype(bool, copy=False), self._past, self.tick, result)
             self.tick += ticks.shape[1]
@@ -61,15 +63,15 @@ class Stepper:
 
     def trace(self, X: Any) -> Trace:
         """Like `run`, but gives every unit's sum and value. For a stepper made with `traced`."""
-        if self._engine is not None:
-            raise InputError("to trace, make the stepper with net.stepper(traced=True)")
         ticks, batched = rows.as_ticks(self._net, X)
         sums, values = (each if batched else each[0] for each in self._evaluate(ticks))
         return Trace(self._net.units, sums, values[..., len(self._net.inputs) :])
 
     def _evaluate(self, ticks: Array) -> tuple[Array, Array]:
+        if isinstance(self._engine, ClockedEngine):
+            raise InputError("to trace, make the stepper with net.stepper(traced=True)")
         self._begin(len(ticks))
-        sums, values = reference.evaluate(self._net, ticks.astype(float), self._past)
+        sums, values = self._engine(ticks.astype(float), self._past)
         longest = max(1, self._net.connections.delays.max(initial=0))
         self._past = np.concatenate([self._past, values[:, -longest:]], axis=1)[:, -longest:]
         self.tick += ticks.shape[1]
@@ -81,9 +83,8 @@ class Stepper:
             raise InputError(f"this stepper runs {self._sequences:,} sequences, not {sequences:,}")
         if self._sequences:
             return
-        start = np.array(
-            [0] * len(net.inputs) + list(net.initial), float if self._engine is None else bool
-        )
+        bits = self._engine if isinstance(self._engine, ClockedEngine) else None
+        start = np.array([0] * len(net.inputs) + list(net.initial), bool if bits else float)
         values = np.tile(start, (sequences, 1))
         for name, given in self._initial.items():
             signal, value = net.signal_index(name), np.asarray(given)
@@ -94,5 +95,5 @@ class Stepper:
             ):
                 raise InputError(f"{excerpt(name)} cannot start at {excerpt(given)}")
             values[:, signal] = value
-        self._past = values[:, None] if self._engine is None else self._engine.past(values)
+        self._past = bits.past(values) if bits else values[:, None]
         self._sequences = sequences

@@ -38,7 +38,10 @@ def ending(path: files.FilePath) -> str:
     suffix = Path(path).suffix.lower()
     if suffix not in ENDINGS:
         with located(path):
-            raise OptionError("a network's file ends in .limen (compact) or .net (text)")
+            raise OptionError(
+                "a network's file ends in .limen (compact) or .net (text); "
+                ".onnx can be read, and exported"
+            )
     return suffix
 
 

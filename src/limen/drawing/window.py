@@ -48,10 +48,8 @@ def showing(net: Network, name: str | None) -> Network:
     """The network with just this output, or this unit, as its output."""
     if name is None:
         return net
-    signal = dict(zip(net.outputs, net.output_signals)).get(name)
-    signal = net.signal_index(name) if signal is None else signal
     kept = Meaning(domain=net.meaning.domain, error=net.error if name in net.outputs else None)
-    return replace(net, outputs=(name,), output_signals=(signal,), meaning=kept)
+    return replace(net, outputs=(name,), output_signals=(net.signal_named(name),), meaning=kept)
 
 
 def hyperplanes(net: Network) -> tuple[list[int], Array]:

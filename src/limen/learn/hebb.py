@@ -14,6 +14,10 @@ from limen.core.numbers import Array
 from limen.learn.base import DataError, Learner, ParameterError, dense
 
 
+def _with_one(X: Array) -> Array:
+    return np.pad(X, [(0, 0), (0, 1)], constant_values=1)
+
+
 @final
 class Hebb(Learner):
     """Associates rows of X with rows of y; without y, each row with the one `lag` rows later.
@@ -62,14 +66,26 @@ class Hebb(Learner):
         causes = np.vstack([self._recent, X])
         pairs = max(0, len(causes) - self.lag)
         self._recent = causes[pairs:]
-        for x, wanted in zip(causes[:pairs], Y[len(Y) - pairs :]):
+        learn = self._row_by_row if self.normalize or self.max_weight else self._all_at_once
+        learn(_with_one(causes[:pairs]), _with_one(Y[len(Y) - pairs :]))
+        self.coef_ = self._weights()
+        return self
+
+    def _row_by_row(self, X: Array, Y: Array) -> None:
+        for x, y in zip(X, Y):
             self._sums *= 1 - self.decay
-            self._sums += self.rate * np.outer([*wanted, 1], [*x, 1])
+            self._sums += self.rate * np.outer(y, x)
             if self.max_weight is not None:
                 self._sums.clip(-self.max_weight, self.max_weight, out=self._sums)
             self.history_.append(float(self._weights().mean()))
-        self.coef_ = self._weights()
-        return self
+
+    def _all_at_once(self, X: Array, Y: Array) -> None:
+        """With no limit the rule is linear, so all its steps are one product."""
+        kept, gains = 1 - self.decay, self.rate * X[:, :-1].mean(axis=1) * Y[:, :-1].mean(axis=1)
+        before = float(self._weights().mean())
+        self.history_ += [before := kept * before + gain for gain in gains.tolist()]
+        shares = self.rate * kept ** np.arange(len(X))[::-1, None]
+        self._sums = kept ** len(X) * self._sums + (shares * Y).T @ X
 
     def _weights(self) -> Array:
         weights = self._sums[:-1, :-1]

@@ -43,8 +43,7 @@ def explain(net: Network, unit: str) -> str:
     >>> explain(Network.parse("y = 2*a + b - c >= 2"), "y")
     'a & b | a & ~c'
     """
-    signal = dict(zip(net.outputs, net.output_signals)).get(unit) if unit not in net.units else None
-    index = (net.signal_index(unit) if signal is None else signal) - len(net.inputs)
+    index = net.signal_named(unit) - len(net.inputs)
     if index < 0 or not net.logical[index]:
         raise NetworkError(f"{excerpt(unit)} is not a threshold unit over Boolean signals")
     sources, weights, threshold = whole_unit(net, index)

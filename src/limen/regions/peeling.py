@@ -14,7 +14,7 @@ _PENALTIES = (
     1e-3,
 )  # on the weights: one to separate if at all possible, and one to be steady
 _EMPHASES = (1, 10, 100, 1e4)  # on the other classes' points
-_NEWTON_STEPS = 40
+_NEWTON_STEPS, _REFIT = 40, 16
 
 
 class Cut(NamedTuple):
@@ -28,7 +28,7 @@ class Cut(NamedTuple):
 def peel(X: Array, y: Array, most: int, work: float) -> tuple[list[Cut], int] | None:
     """The cuts, and the class of what remains. None if that takes more cuts or work than given."""
     cuts: list[Cut] = []
-    chance = np.random.default_rng(0)
+    chance, taken = np.random.default_rng(0), len(X)
     with progress.task("separating", len(y)) as advance, threadpool_limits(1):
         while len(labels := np.unique(y)) > 1:
             work -= len(labels) * X.shape[1] ** 2 * (len(X) + X.shape[1]) + 300 * X.size
@@ -37,7 +37,10 @@ def peel(X: Array, y: Array, most: int, work: float) -> tuple[list[Cut], int] | 
             middle, spread = X.mean(axis=0), X.std(axis=0)
             spread[spread == 0] = np.inf
             scaled = np.column_stack([(X - middle) / spread, np.ones(len(X))])
-            found = [way[:-1] for label in labels for way in _directions(scaled, y == label)]
+            # Where classes mingle, fits find no more than chance does, and cost far more.
+            mingled = X.shape[1] <= _RANDOM_DIMENSIONS and taken < len(X) / 100
+            fitted = () if mingled and len(cuts) % _REFIT else labels
+            found = [way[:-1] for label in fitted for way in _directions(scaled, y == label)]
             found.append(scaled[np.square(scaled).sum(axis=1).argmax(), :-1])  # always cuts one off
             if X.shape[1] <= _RANDOM_DIMENSIONS:
                 found += list(chance.normal(size=(_RANDOM_DIRECTIONS, X.shape[1])))
@@ -46,7 +49,7 @@ def peel(X: Array, y: Array, most: int, work: float) -> tuple[list[Cut], int] | 
             cuts.append(cut)
             left = X @ cut.weights < cut.threshold
             X, y = X[left], y[left]
-            advance(len(left) - len(y))
+            advance(taken := len(left) - len(y))
     return cuts, int(y[0])
 
 
@@ -94,7 +97,13 @@ def _best_cut(X: Array, y: Array, directions: Array) -> Cut | None:
     sizes = np.abs(directions).max(axis=1, keepdims=True)
     directions = (directions / np.where(sizes > 0, sizes, 1)).round(12)
     best, most, counts = None, 0.0, np.bincount(y)
-    for weights in directions:
+    hopes = np.concatenate(
+        [_hopes(X, y, part) for part in np.array_split(directions, 8) if len(part)]
+    )
+    for index in np.argsort(-hopes, kind="stable"):
+        if hopes[index] <= most:
+            break
+        weights = directions[index]
         sums = X @ weights
         label = int(y[sums.argmax()])
         others = sums[y != label].max()
@@ -106,3 +115,12 @@ def _best_cut(X: Array, y: Array, directions: Array) -> Cut | None:
         if score > most and taken.min() - near > gap / 2:
             best, most = Cut(weights, float(near + taken.min()) / 2, label), score
     return best
+
+
+def _hopes(X: Array, y: Array, directions: Array) -> Array:
+    """What each direction would score, if rounding took nothing from it."""
+    sums = directions @ X.T
+    labels = y[sums.argmax(axis=1)]
+    others = np.where(y == labels[:, None], -np.inf, sums).max(axis=1)
+    taken = np.count_nonzero(sums > others[:, None], axis=1)
+    return taken * (1 + (taken == np.bincount(y)[labels]))

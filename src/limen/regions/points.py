@@ -11,7 +11,7 @@ from limen.core.labels import as_decisions
 from limen.core.network import Network
 from limen.core.numbers import Array, exact
 from limen.core.verdict import Counterexample, Verdict
-from limen.logic.synthesis.draft import Draft
+from limen.logic.synthesis.draft import Bounds, Draft
 from limen.logic.synthesis.fusing import fused
 from limen.logic.synthesis.options import Options
 from limen.regions.bodies import Body, Places
@@ -20,6 +20,7 @@ from limen.regions.peeling import Cut, peel
 from limen.regions.planes import HalfSpace, plane_of
 from limen.regions.trees import tree_formula
 
+_FEW_POINTS, _FEW_CUTS = 64, 12
 _WORK = 3e9  # multiplications in one step of each fit
 
 
@@ -30,6 +31,10 @@ def class_outputs(classes: Sequence[Any]) -> tuple[list[int], tuple[str, ...]]:
     if "" in names or len(set(names)) < len(names):
         raise InputError("labels must be distinct and not empty when written as text")
     return wanted, names
+
+
+def _also_fused(formula: Formula, options: Options) -> list[Formula]:
+    return [formula, formula.with_draft(fused(formula.draft, options.bounds))]
 
 
 @final
@@ -56,14 +61,18 @@ class Points(Body):
         raise InputError("labelled points say nothing of other points; build a network, and run it")
 
     def formulas(self, options: Options) -> Sequence[Formula]:
+        # On a few points cuts do as well as a tree, whose library takes seconds to load.
+        plain = (options.method, options.for_depth, options.bounds) == (None, False, Bounds())
+        few = plain and len(self._y) <= _FEW_POINTS
+        if few and (peeled := peel(self._X, self._y, _FEW_CUTS, _WORK)):
+            return _also_fused(self._decision_list(*peeled), options)
         tree = self._tree()
         if options.method == "textbook":
             return [tree]
-        found = [tree, tree.with_draft(fused(tree.draft, options.bounds))]
+        found = _also_fused(tree, options)
         peeled = peel(self._X, self._y, found[1].n_units, _WORK * options.effort)
         if peeled is not None:
-            listed = self._decision_list(*peeled)
-            found += [listed, listed.with_draft(fused(listed.draft, options.bounds))]
+            found += _also_fused(self._decision_list(*peeled), options)
         return found
 
     def verify(self, net: Network, places: Places, tolerance: float, effort: float) -> Verdict:

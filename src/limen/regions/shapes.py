@@ -25,7 +25,6 @@ from limen.regions.proof import Claim
 from limen.regions.rings import SHARPEST, rings_of, segments_of
 
 MOST_EDGES = 1_000_000
-_LARGEST = 1e100  # so that products of coordinates stay finite
 _THINNEST = 64  # roundings by which a corner must stand out to be given a unit
 _POLYGON = shapely.GeometryType.POLYGON
 
@@ -96,7 +95,7 @@ def _areas(given: Mapping[Label | None, Sequence[Any]]) -> dict[Label | None, An
     everything = [geometry for own in given.values() for geometry in own]
     coordinates = shapely.get_coordinates(everything)
     limits.require(len(coordinates), MOST_EDGES, "vertices")
-    if not (good := (np.abs(coordinates) < _LARGEST).all(axis=1)).all():
+    if not (good := (np.abs(coordinates) < limits.COORDINATE).all(axis=1)).all():
         x, y = coordinates[good.argmin()]
         raise ReadError(f"coordinates must be finite numbers, not ({x}, {y})")
     areas, faults = {}, []

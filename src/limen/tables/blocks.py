@@ -19,7 +19,7 @@ from limen.tables.cells import (
     trim,
     unguarded,
 )
-from limen.tables.chunks import single_bytes
+from limen.tables.chunks import as_numpy, matching, single_bytes
 from limen.tables.decimals import GROUPED
 
 _NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
@@ -91,17 +91,14 @@ class Block:
         """The column's different texts, and which of them each row has."""
         distinct = self.columns[column].dictionary_encode()
         texts = [composed(unguarded(self._text(cell))) for cell in distinct.dictionary.to_pylist()]
-        return texts, distinct.indices.to_numpy()
+        return texts, as_numpy(distinct.indices, pa.int32())
 
     def _typed_numbers(self, column: int) -> Array:
         import pyarrow.compute as pc
 
-        def like(pattern: str) -> Array:
-            return pc.match_substring_regex(cells, pattern).to_numpy(zero_copy_only=False)
-
         cells = pc.replace_substring(self.columns[column], "−".encode(), b"-")
         cells = pc.replace_substring_regex(cells, rb'^[\s"\']+|[\s"]+$|\xc2?\xa0$', b"")
-        commas, points, grouped = like(","), like(r"\."), like(GROUPED)
+        commas, points, grouped = (matching(cells, each) for each in (",", r"\.", GROUPED))
         separator, mark = self.header.separator, self.decimal_mark
         usual = (mark == "," and separator != ",") or (mark == "" and separator == ";")
         if commas.any() and (points.any() or (not usual and grouped[commas].all())):
@@ -111,7 +108,7 @@ class Block:
         cells = pc.replace_substring(cells, ",", ".")
         for word, digit in (("true", "1"), ("false", "0")):
             cells = pc.replace_substring_regex(cells, f"(?i)^{word}$", digit)
-        self._require(like(_NUMBER), column, "takes a number")
+        self._require(matching(cells, _NUMBER), column, "takes a number")
         return _floats(cells)
 
     def _text(self, cell: bytes) -> str:
@@ -128,4 +125,4 @@ class Block:
 
 
 def _floats(cells: Any) -> Array:
-    return cells.view(pa.string()).cast(pa.float64()).to_numpy()
+    return as_numpy(cells.view(pa.string()), pa.float64())

@@ -94,15 +94,24 @@ def single_bytes(cells: Any) -> Array | None:
     return np.frombuffer(data, np.uint8, len(cells), int(ends[0]))
 
 
+def as_numpy(cells: Any, kind: Any) -> Array:
+    """Arrow's own `to_numpy` loads pandas, which takes longer than a small job."""
+    return np.from_dlpack(cells.cast(kind))
+
+
+def matching(cells: Any, pattern: str) -> Array:
+    import pyarrow.compute as pc
+
+    return as_numpy(pc.match_substring_regex(cells, pattern), pa.uint8()).view(bool)
+
+
 def filled_rows(columns: Sequence[Any]) -> Array | None:
     """Which rows have anything in them, or None if all have."""
     if (digits := single_bytes(columns[0])) is not None and digits.min() > ord(" "):
         return None
-    import pyarrow.compute as pc
-
     filled = np.zeros(len(columns[0]), bool)
     for column in columns:
-        filled |= pc.match_substring_regex(column, r"\S").to_numpy(zero_copy_only=False)
+        filled |= matching(column, r"\S")
         if filled.all():
             return None
     return filled

@@ -42,7 +42,10 @@ class Writer:
             self._write(pairs.reshape(-1).view(np.uint8).data)
         else:
             sink = pa.BufferOutputStream()
-            columns = pa.table({str(index): column for index, column in enumerate(table.T)})
+            # Any other way from NumPy loads pandas, which takes longer than a small job.
+            buffers = map(pa.py_buffer, np.ascontiguousarray(table.T, float))
+            arrays = [pa.Array.from_buffers(pa.float64(), len(table), [None, b]) for b in buffers]
+            columns = pa.Table.from_arrays(arrays, [""] * len(arrays))
             pyarrow.csv.write_csv(columns, sink, pyarrow.csv.WriteOptions(include_header=False))
             self._write(sink.getvalue())
 

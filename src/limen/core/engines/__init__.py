@@ -1,11 +1,13 @@
 """The fast ways to evaluate an unclocked network. `reference.py` defines what they must give."""
 
+from collections.abc import Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, final
 
 import numpy as np
 
-from limen.core import threads
+from limen.core import reference, threads
+from limen.core.engines.grid import Grid
 from limen.core.engines.real import RealEngine
 from limen.core.engines.sliced import SlicedEngine
 from limen.core.engines.split import half_spaces, split
@@ -14,12 +16,14 @@ from limen.core.errors import NetworkError
 from limen.core.gates import Gates
 from limen.core.lowering import lower_units
 from limen.core.numbers import Array
-from limen.core.rows import as_bits, require_valid
+from limen.core.rows import as_bits, as_floats, require_valid
 
 if TYPE_CHECKING:
     from limen.core.network import Network
 
 _BLOCK_BYTES = 1 << 21
+_BRIEF = 256
+_GRID_LINES, _GRID_ROWS, _GRID_BLOCK, _GRID_REACH = 100, 1 << 18, 1 << 14, 1e100
 
 
 @final
@@ -42,7 +46,10 @@ class Engine:
         signals = net.output_signals
         self._sliced_columns = [i for i, signal in enumerate(signals) if signal in literals]
         self._real_columns = [i for i, signal in enumerate(signals) if signal not in literals]
-        self._sliced = SlicedEngine(gates, [literals[signals[i]] for i in self._sliced_columns])
+        self._logic = gates, [literals[signals[i]] for i in self._sliced_columns]
+        self._sliced = SlicedEngine(*self._logic)
+        self._grid: Grid | None = None
+        self._calls = 0
 
     @cached_property
     def _real(self) -> RealEngine | None:
@@ -59,9 +66,14 @@ class Engine:
             for column, (knots, levels) in enumerate(self._staircases):
                 result[:, column] = levels[np.searchsorted(knots, table[:, 0], "right")]
             return result
+        if self._sides and self._run_by_grid(self._sides, table, result):
+            return result
         if self._sides and self._sliced.run_points(
             self._sides, table, result, partial(require_valid, net)
         ):
+            return result
+        if self._is_brief(table):
+            result[:] = reference.outputs(net, as_floats(net, table)[:, None])
             return result
         if (real := self._real) is None:
             self._sliced.run(table, result, lambda block, start: as_bits(net.inputs, block, start))
@@ -87,6 +99,38 @@ class Engine:
         else:
             threads.for_each(run_block, starts)
         return result
+
+    def _is_brief(self, table: Array) -> bool:
+        """Whether a small network's first few real sums are done before SciPy could be loaded."""
+        net, self._calls = self._net, self._calls + 1
+        if self._calls > 2 or net.is_boolean or net.wiring.dense:
+            return False
+        return max(len(table), net.n_units, len(net.wiring.sparse)) < _BRIEF
+
+    def _run_by_grid(self, sides: Sequence[Array], table: Array, result: Array) -> bool:
+        """For many points and many lines in the plane. False for any other job."""
+        lines = len(self._front)
+        if table.shape[1] != 2 or lines < _GRID_LINES or len(table) < _GRID_ROWS:
+            return False
+        sample = table[:: len(table) // 1024].astype(float)
+        box = np.array([sample.min(axis=0), sample.max(axis=0)])
+        if not (abs(box).max() < _GRID_REACH and np.ptp(box, axis=0).min() > 1 / _GRID_REACH):
+            return False
+        if (grid := self._grid) is None or not grid.suits(box):
+            self._grid = grid = Grid(box, sides, *self._logic)
+        left: list[Array] = []
+
+        def look_up(start: int) -> None:
+            block, out = (each[start : start + _GRID_BLOCK] for each in (table, result))
+            require_valid(self._net, block, start)
+            left.append(start + grid.look_up(block.astype(float, copy=False), out))
+
+        threads.for_each(look_up, range(0, len(table), _GRID_BLOCK))
+        rows = np.concatenate(left)
+        found = np.empty((len(rows), result.shape[1]), bool)
+        self._sliced.run_points(sides, table[rows], found, job_rows=len(table))
+        result[rows] = found
+        return True
 
     def packed(self, words: Array) -> Array:
         """(inputs, words) gives (outputs, words)."""

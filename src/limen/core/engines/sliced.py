@@ -87,10 +87,15 @@ class SlicedEngine:
         threads.for_each(run_piece, range(0, rows, step))
 
     def run_points(
-        self, sides: Sequence[Array], table: Array, out: Array, check: Callable[[Array, int], None]
+        self,
+        sides: Sequence[Array],
+        table: Array,
+        out: Array,
+        check: Callable[[Array, int], None] = lambda block, start: None,
+        job_rows: int = 0,
     ) -> bool:
         """Like `run`, where the inputs are half-spaces over the table. False for a small job."""
-        if not self._wants_kernels(len(table)):
+        if not self._wants_kernels(job_rows or len(table)):
             return False
         from limen.core.engines.kernels import run_points
 

@@ -13,7 +13,7 @@ from limen.logic.clocked.systems import Rows, Unrolling
 from limen.logic.patterns import random_rows
 from limen.logic.sweeping import Sweeper
 
-_ROWS = 1024
+_ROWS, _SPARE_COLUMNS = 1024, 16
 _ONES = (1 << _ROWS) - 1
 
 
@@ -61,14 +61,16 @@ class Induction:
         False if that takes more than `most` rounds.
         """
         system, chance = self._system, random.Random(0)
-        patterns, ones = random_rows(system.gates.n_inputs, _ROWS, chance), _ONES
+        # A counter parts its latches one a round, so the rows are dealt anew but made only once.
+        pool = random_rows(system.gates.n_inputs + _SPARE_COLUMNS, _ROWS, chance)
+        patterns, ones = pool[: system.gates.n_inputs], _ONES
         for _ in range(most + 1):
             columns = [0, *patterns]
             state = {node: columns[a >> 1] ^ ones * (a & 1) for node, a in self.same.items()}
             values = system.step(patterns[: system.n_inputs], state, ones)
             self.spend(len(system.gates) // 50)
             if self.split(system.after(values, ones), ones):
-                patterns, ones = random_rows(system.gates.n_inputs, _ROWS, chance), _ONES
+                patterns, ones = chance.sample(pool, system.gates.n_inputs), _ONES
                 continue
             pairs = [(a, 2 * node) for node, a in self.same.items() if a != 2 * node]
             early = [(2 * node, 1) for node in self.same if node < self._product.own_latches]
