@@ -16,11 +16,11 @@ def timed(work):
     return work(), time.perf_counter() - start
 
 
-def best_time(work, seconds=0.5):
+def best_time(work, seconds=0.5, least=3):
     """The fastest of repeated calls, after one to warm up."""
     work()
     times = []
-    while len(times) < 3 or sum(times) < seconds:
+    while len(times) < least or sum(times) < seconds:
         start = time.perf_counter()
         work()
         times.append(time.perf_counter() - start)

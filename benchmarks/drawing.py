@@ -1,6 +1,5 @@
 """Diagrams against Graphviz, summaries, and dragging in the explorer."""
 
-import random
 import shutil
 import tempfile
 from pathlib import Path
@@ -10,6 +9,7 @@ from playwright.sync_api import sync_playwright
 
 import limen
 from common import CORPUS, LIMEN, header, measure, row, timed
+from inputs import circuit
 
 # A pointer event for each frame, with the work that it causes and the layout after it.
 DRAG = """async () => {
@@ -25,21 +25,6 @@ DRAG = """async () => {
     }
     return times;
 }"""
-
-
-def circuit(units, layer):
-    """Layers of threshold units, each of which reads three signals of the two layers before."""
-    chance, builder = random.Random(), limen.Builder()
-    layers = [[builder.input(f"x{index}") for index in range(layer)]] * 2
-    for _ in range(units // layer):
-        near = layers[-2][: layer // 3] + layers[-1]
-        weights = (
-            {s: chance.choice([-2, -1, 1, 2, 3]) for s in chance.sample(near, 3)} for _ in layers[0]
-        )
-        layers.append([builder.threshold(own, 1) for own in weights])
-    for signal in layers[-1]:
-        builder.output(signal)
-    return builder.build()
 
 
 def diagrams(folder):

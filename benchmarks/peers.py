@@ -89,4 +89,19 @@ def session(graph):
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     runner = onnxruntime.InferenceSession(model.SerializeToString(), options)
-    return lambda X: runner.run(None, {"X": X})[0]
+    return lambda X: runner.run(None, {graph.input[0].name: X})[0]
+
+
+def tanh_loop(net, X):
+    """A network of tanh and linear units with delays of a tick, a unit at a time."""
+    first, now, before = len(net.inputs), *(net.weights_at(k).toarray() for k in (0, 1))
+    values, result = np.zeros(len(net.signals)), np.empty((len(X), len(net.outputs)))
+    smooth, outputs = [kind == "tanh" for kind in net.activations], list(net.output_signals)
+    for tick, given in enumerate(X):
+        sums = before @ values + net.bias
+        values[:first] = given
+        for unit, bends in enumerate(smooth):
+            total = sums[unit] + now[unit] @ values
+            values[first + unit] = np.tanh(total) if bends else total
+        result[tick] = values[outputs]
+    return result

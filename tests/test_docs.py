@@ -1,21 +1,75 @@
 """The examples in the manual run, and print what it says."""
 
 import doctest
+import re
+import runpy
+import shlex
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
+from conftest import absent
+
 ROOT = Path(__file__).parents[1]
-PAGES = [
-    page
-    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-    if ">>>" in page.read_text("utf-8")
-]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_examples(page, tmp_path, monkeypatch):
+def commands(text):
+    """Each command in a block, with the output that the block shows after it, if any."""
+    for kind, block in re.findall(r"(?ms)^```(\w*)\n(.*?)^```", text):
+        if kind == "console":
+            yield from re.findall(r"(?m)^\$ (.*)\n((?:(?!\$ ).*\n)*)", block)
+        elif not kind:
+            yield from ((line, "") for line in re.findall(r"(?m)^(?:limen|yosys) .*", block))
+
+
+def differences(text, cli):
+    for command, expected in commands(text):
+        program, *arguments = shlex.split(command, comments=True)
+        if program == "limen":
+            status, out, err = cli(*arguments)
+        else:
+            tool = shutil.which(program) or absent(f"needs {program}")
+            done = subprocess.run([tool, *arguments], capture_output=True, text=True)
+            status, out, err = done.returncode, done.stdout, done.stderr
+        same = doctest.OutputChecker().check_output(expected, out + err, doctest.ELLIPSIS)
+        if not same if expected else status:
+            yield f"$ {command}\n{out}{err}"
+
+
+@pytest.fixture
+def in_a_clone(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
-    text = page.read_text("utf-8").replace("```", "")
-    example = doctest.DocTestParser().get_doctest(text, {}, page.name, str(page), 0)
+
+
+@each_page
+def test_examples(page, cli, in_a_clone):
+    text = page.read_text("utf-8")
+    assert not "".join(differences(text, cli))
+    example = doctest.DocTestParser().get_doctest(text.replace("```", ""), {}, page.name, "", 0)
     assert doctest.DocTestRunner().run(example).failed == 0
+
+
+def test_a_wrong_example_would_be_seen(cli):
+    text = "```console\n$ limen run and x=1 y=1\nout\n0\n```\n```\nlimen run absent\n```\n"
+    assert len(list(differences(text, cli))) == 2
+
+
+@each_page
+def test_links_lead_somewhere(page):
+    for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / name if name else page
+        assert target.exists()
+        titles = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8")) if anchor else [""]
+        assert anchor in [re.sub(r"[^\w -]", "", t).lower().replace(" ", "-") for t in titles]
+
+
+def test_the_front_page_picture_is_made_by_its_example(in_a_clone, monkeypatch):
+    monkeypatch.setattr(sys, "argv", ["front_page.py"])
+    runpy.run_path("examples/front_page.py")
+    assert Path("limen.png").stat().st_size > 10_000
