@@ -118,6 +118,16 @@ def test_firing_units_light_up(name, inputs, lit):
     assert [unit[0].get("fill") != "#ffffff" for unit in units] == lit
 
 
+def test_a_wrong_network_lights_up_at_its_counterexample():
+    svg = limen.draw(machine("or"), spec=limen.Logic("x ^ y")).svg
+    assert {"x = 1", "y = 1", "out = 1"} <= set(texts(svg))
+
+
+def test_a_relu_form_has_its_truth_table():
+    table = limen.draw(machine("xor").to_relu(), view="karnaugh", spec=limen.Logic("x | y")).svg
+    assert [text for text in texts(table) if "✗" in text] == ["0 ✗"]
+
+
 def test_a_large_network_is_summarised():
     sizes = [(300, 784), (10, 300)]
     net = limen.Network.from_layers([(np.ones(size), np.zeros(size[0]), "relu") for size in sizes])
@@ -232,6 +242,8 @@ def test_the_command(cli, write, tmp_path):
     assert "hot = 1" in texts(cli("draw", "heat-cold", "cold=1000")[1])
     assert "hot = 1" in texts(cli("draw", "heat-cold", write("t.csv", "cold;heat\n0;1\n0;0\n"))[1])
     assert "target" in texts(cli("draw", "curve", "--view", "curve", "--domain", "x=0:pi")[1])
+    gallery.get("curve").network.save(sine := tmp_path / "sine.net")
+    assert "target" in texts(cli("draw", sine, "--view", "curve", "--function", "sin(x)")[1])
     dots = write("dots.csv", "kind,y,x\nin,0,0\nout,2,2\n")
     assert {"in", "out"} < set(texts(cli("draw", "pentagon", "--view=region", "--points", dots)[1]))
     assert cli("draw", "xor", "-o", tmp_path / "xor.png")[0] == 0

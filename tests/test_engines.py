@@ -20,6 +20,11 @@ from networks import boolean_network, mixed_network, rows_for
 from oracles import all_rows, by_weights
 
 
+@pytest.fixture(autouse=True)
+def never_by_the_reference(monkeypatch):
+    monkeypatch.setattr("limen.core.engines._BRIEF", 0)
+
+
 @pytest.fixture(params=["integers", "kernels"])
 def engine(request, monkeypatch):
     monkeypatch.setattr(SlicedEngine, "_wants_kernels", lambda *_: request.param == "kernels")

@@ -84,6 +84,11 @@ def read(
         if is_table:
             applicable(options, ("outputs", "missing"))
             return Logic(readers.read_truth_table(path, outputs, missing))
+        if ending in (".v", ".sv"):
+            raise OptionError(
+                "Verilog comes in through Yosys: "
+                'yosys -p "synth -flatten; async2sync; dffunmap; write_blif design.blif" design.v'
+            )
         if ending not in (*readers.CIRCUITS, *NETWORK_ENDINGS):
             known = [
                 *readers.CIRCUITS,

@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
+import limen
 from limen import api
 from limen.cli import BAD_INPUT, DONE, REFUTED, note, shared
 from limen.core.errors import LimenError, located
@@ -16,7 +17,9 @@ from limen.core.verdict import Verdict
 def check(
     nets: Annotated[
         list[str],
-        typer.Argument(metavar="NET...", help=".limen, .net or .onnx files, or gallery names."),
+        typer.Argument(
+            metavar="NET...", help=".limen, .net or .onnx files, folders of them, or gallery names."
+        ),
     ],
     spec: shared.SpecOption = None,
     logic: shared.LogicOption = None,
@@ -94,9 +97,13 @@ def _judge(name: str, spec: Spec, **options: Any) -> tuple[Network, Verdict]:
 
 
 def _expanded(names: list[str]) -> list[str]:
-    """Wildcards in file names, which Windows' shells leave to the program."""
-    return [
-        found
-        for name in names
-        for found in ([] if os.path.exists(name) else sorted(glob.glob(name))) or [name]
-    ]
+    return [found for name in names for found in sorted(_files(name)) or [name]]
+
+
+def _files(name: str) -> list[str]:
+    """Those in a folder, or those that match a wildcard, which Windows' shells leave to us."""
+    if os.path.isdir(name) and name.lower() not in limen.gallery.names():
+        return [
+            each for each in glob.glob(os.path.join(glob.escape(name), "*")) if os.path.isfile(each)
+        ]
+    return [] if os.path.exists(name) else glob.glob(name)

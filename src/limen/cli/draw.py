@@ -15,6 +15,8 @@ from limen.core.network import Network
 from limen.core.numbers import Array
 from limen.drawing.views import VIEWS
 
+_USUAL = {".html": "explorer", ".gif": "updates"}
+
 
 def draw(
     net: shared.NetArgument,
@@ -59,13 +61,14 @@ def draw(
     options: dict[str, Any] = {"output": show}
     texts = {"logic": logic, "region": region, "function": function}
     reading = {"error": error, "outputs": outputs, "missing": missing, "kind": kind}
-    reading |= {"label": None if points else label, "domain": domain if function else None}
+    own = [f"{name}={low!r}:{high!r}" for name, (low, high) in (network.domain or {}).items()]
+    reading |= {"label": None if points else label, "domain": function and (domain or own or None)}
     if any(each is not None for each in (spec, *texts.values(), *reading.values())):
         options["spec"] = shared.open_spec(spec, texts, **reading)
     elif not os.path.splitext(net)[1]:
         subject, usual = limen.gallery.exhibit(net)
-        shows_ticks = ending == ".html" or view == "raster"
-        options |= {k: v for k, v in usual.items() if k in known and (shows_ticks or k != "inputs")}
+        if ending in (".html", ".gif") or view not in (None, "diagram", "summary"):
+            options |= {name: value for name, value in usual.items() if name in known}
     if domain:
         options["domain"] = shared.parse_domain(domain)
     if given:
@@ -74,6 +77,8 @@ def draw(
         options["points"] = _points(network, points, label)
     if picture := drawing.draw(subject, output, view=view, **options):
         print(picture.svg)
+    else:
+        print(f"{output}: {view or _USUAL.get(ending, 'diagram')} of {shared.size_of(network)}")
 
 
 def _inputs(net: Network, given: list[str]) -> Array:

@@ -15,7 +15,7 @@ import limen
 from limen import api
 from limen.cli import BAD_INPUT, DONE, REFUTED, UNKNOWN, note
 from limen.core import files, storage
-from limen.core.errors import OptionError, ReadError, counted, listed
+from limen.core.errors import OptionError, ReadError, counted, listed, located
 from limen.core.network import Network
 from limen.core.spec import Spec
 from limen.core.verdict import Verdict
@@ -111,9 +111,8 @@ def open_network(name: str) -> Network:
     if Path(name).suffix:
         return api.load(name)
     if name.lower() not in limen.gallery.names():
-        raise ReadError(
-            f"{name} is neither a .limen, .net or .onnx file nor a name in `limen gallery`"
-        )
+        with located(name):
+            raise ReadError("is neither a .limen, .net or .onnx file nor a name in `limen gallery`")
     return limen.gallery.get(name).network
 
 

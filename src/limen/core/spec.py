@@ -75,4 +75,8 @@ def _require_same(kind: str, found: Sequence[str], wanted: Sequence[str]) -> Non
         if (alone := [name for name in names if name not in shared])
     ]
     if faults:
+        if {name.lower() for name in found} == {name.lower() for name in wanted}:
+            faults.append("letter case counts")
+        elif shared == set(found if kind == "input" else wanted):
+            faults.append(f"a line `{kind}s: ...` says which there are")
         raise NetworkError(f"the {kind} names do not match: {'; '.join(faults)}")

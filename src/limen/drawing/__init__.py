@@ -45,12 +45,7 @@ def draw(
     """
     ending = ".svg" if path is None else ending_of(path, ENDINGS)
     given = {"inputs": inputs, "spec": spec, "points": points, "domain": domain, "output": output}
-    options = {name: value for name, value in given.items() if value is not None}
-    known = options_of(view, ending)
-    if others := [name for name in options if name not in known]:
-        raise OptionError(
-            f"{listed(others)} does not apply here; these do: {listed(known) or 'none'}"
-        )
+    options = api.applicable(given, options_of(view, ending))
     if spec is not None:
         options["spec"] = api.as_spec(spec)
     if points is None and (ending == ".gif" or view == "updates"):

@@ -9,6 +9,7 @@ from limen.core import reference, rows
 from limen.core.errors import InputError
 from limen.core.network import Network
 from limen.core.numbers import Array
+from limen.core.verdict import Verdict
 
 
 def as_rows(net: Network, inputs: Any) -> Array:
@@ -44,3 +45,12 @@ def stimulus(net: Network) -> Array:
     for column in range(min(len(net.inputs), 8)):
         X[5 * column, column] = 1
     return X
+
+
+def failing_inputs(verdict: Verdict | None) -> Any:
+    """The row, ticks or text that refutes a network, if any does."""
+    if verdict is None or (example := verdict.counterexample) is None:
+        return None
+    if not example.inputs and example.tick is not None:
+        return np.zeros((example.tick + 1, 0))
+    return example.text or example.inputs

@@ -9,6 +9,7 @@ from limen.core.errors import NetworkError, OptionError, listed
 from limen.core.network import Network
 from limen.core.numbers import Array
 from limen.core.spec import Spec
+from limen.core.transforms.rectifying import on_corners
 from limen.drawing.activity import signal_values
 from limen.drawing.scene import Box, Curve, Group, Scene, Shape, Text, straight
 from limen.drawing.style import GREY, INK, LIT, PAPER, RED, brief, shown, text_width
@@ -29,6 +30,7 @@ class Columns(NamedTuple):
 
     @classmethod
     def of(cls, subject: Network | Logic, spec: Spec | None, most: int) -> "Columns":
+        subject = on_corners(subject) if isinstance(subject, Network) else subject
         if isinstance(subject, Network) and (subject.clocked or any(subject.real_inputs)):
             raise NetworkError("this figure needs Boolean inputs, and no delays")
         limits.require(len(subject.inputs), most, "inputs for this figure")
@@ -65,7 +67,7 @@ def wanted(net: Network, spec: Spec, X: Array) -> Array:
 
 
 def mistakes(net: Network, spec: Spec, X: Array, Y: Array) -> Array:
-    return abs(wanted(net, spec, X) - Y) > 0
+    return abs(wanted(net, spec, X) - Y) >= 0.5  # a smooth output counts by its nearer side
 
 
 def truth_table(subject: Network | Logic, spec: Spec | None = None) -> Scene:

@@ -2,15 +2,17 @@
 
 from typing import Any
 
+from limen import api
 from limen.core import limits
 from limen.core.network import Network
-from limen.drawing.activity import history
+from limen.core.spec import Spec
+from limen.drawing.activity import failing_inputs, history
 from limen.drawing.diagram import Diagram
 from limen.drawing.scene import Scene
 from limen.drawing.summary import summarise
 
 VIEWS = {
-    "diagram": ("inputs",),
+    "diagram": ("inputs", "spec"),
     "summary": ("inputs",),
     "region": ("spec", "points", "domain", "output"),
     "curve": ("spec", "domain", "output"),
@@ -37,7 +39,11 @@ def is_readable(net: Network) -> bool:
     )
 
 
-def network_scene(net: Network, inputs: Any = None, view: str | None = None) -> Scene:
+def network_scene(
+    net: Network, inputs: Any = None, view: str | None = None, spec: Spec | None = None
+) -> Scene:
+    if inputs is None and spec is not None:
+        inputs = failing_inputs(api.check(net, spec))
     values = None if inputs is None else history(net, inputs)
     if view == "summary" or (view is None and not is_readable(net)):
         return summarise(net, values)

@@ -15,9 +15,10 @@ from limen.core.grammar import quoted
 from limen.core.network import Network
 from limen.core.numbers import Array, written
 from limen.core.spec import Spec
+from limen.core.transforms.rectifying import on_corners
 from limen.core.verdict import Verdict
 from limen.drawing import window
-from limen.drawing.activity import as_rows
+from limen.drawing.activity import as_rows, failing_inputs
 from limen.drawing.diagram import Diagram, output_names, unit_scales
 from limen.drawing.runs import Frame, frames_of, network_of
 from limen.drawing.scene import as_svg
@@ -41,7 +42,7 @@ def contents(
     domain: window.Domain | None = None,
     compact: bool = False,
 ) -> dict[str, Any]:
-    net = network_of(subject)
+    net = on_corners(network_of(subject))
     frames = frames_of(subject) or [Frame(net, "")]
     limits.require(len(net.signals), _MOST_SIGNALS, "signals for the explorer")
     connections = sum(len(frame.net.connections) for frame in frames)
@@ -84,7 +85,10 @@ def contents(
         "name": name,
         "compact": compact,
         "verdict": "" if verdict is None else str(verdict),
-        "error": getattr(spec, "error", None) or net.error or 0,
+        # Against logic, a smooth output counts by its nearer side.
+        "error": getattr(spec, "error", None)
+        or net.error
+        or 0.499 * ("table" in data and "wanted" in data),
         "classes": net.classes and list(map(shown, net.classes)),
         "alphabet": net.alphabet,
         "noise": noise if np.isfinite(noise or 0).all() else (),
@@ -149,8 +153,8 @@ def _first_rows(
     """The rows or ticks that the page opens with, and the one that it shows."""
     if inputs is not None:
         return as_rows(net, inputs), 0
-    if verdict is not None and (example := verdict.counterexample) is not None:
-        X = as_rows(net, example.inputs if example.text is None else example.text)
+    if (failing := failing_inputs(verdict)) is not None and len(failing):
+        X = as_rows(net, failing)
         return X, len(X) - 1
     if shapes and shapes[0]:
         row = np.array(shapes[0].point_on_surface().coords[0])

@@ -40,9 +40,11 @@ def optimise(circuit: Circuit, options: Options, provable: Callable[[Draft], boo
     optimiser = _Optimiser(circuit, bounds, provable)
     shallow = for_depth or bounds.layered or bounds.max_depth != UNBOUNDED
     drafts = optimiser.first_drafts(shallow)
-    textbook = size <= _TEXTBOOK_GATES or min(len(d.units) for d in drafts) <= _TEXTBOOK_UNITS
-    interpreted = textbook and effort <= 1
+    fewest = min(len(draft.units) for draft in drafts)
+    interpreted = (size <= _TEXTBOOK_GATES or fewest <= _TEXTBOOK_UNITS) and effort <= 1
     usual = _TEXTBOOK_WORK if interpreted else min(_WORK + _WORK_PER_GATE * size, _MOST_WORK)
+    if interpreted and fewest <= 2 and not shallow:  # there is little left to find
+        usual //= 6
     # The largest circuits get less, since all that surrounds the search grows with them.
     large = size > _LARGE_GATES
     work = int(effort * usual * (_LARGE_GATES / size / 2 if large else 1))
@@ -152,7 +154,7 @@ class _Optimiser:
             draft = min(fused(draft, self.bounds), draft, key=_cost)
         if not work:
             return draft
-        share = max(work // 12, _TEXTBOOK_WORK // 3)
+        share = max(work // 12, min(work, _TEXTBOOK_WORK) // 3)
         (polished,) = self.rounds.run([draft], Aim.POLISHING, share, self.bounds)
         return min(self._settled(polished), draft, key=_cost)
 
