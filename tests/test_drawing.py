@@ -59,7 +59,7 @@ def faults(scene):
     centres = np.array([box.centre for group, box in boxes if group.role == "unit"])
     for group, shape in shapes:
         if isinstance(shape, Curve) and group.role != "legend":
-            points = along(shape.points, np.linspace(0, 1, 60))
+            points = along([shape.points], np.linspace(0, 1, 60))[0]
             inside = (points.real > 0) & (points.imag > 0) & (points.imag < scene.height)
             if not inside.all() or (abs(points[:, None] - centres) < RADIUS - 1).any():
                 yield shape

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from array import array
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, final
 
@@ -207,7 +208,8 @@ class Builder:
         boolean: list[bool],
         dense: tuple[DenseLayer, ...],
     ) -> Wiring:
-        starts, links, weights, biases, typed = [0], [], [], [], {}
+        starts, biases, typed = [0], [], {}
+        links, weights = array("i"), array("d")  # lists would take ten times the memory
         for number, unit in enumerate(units):
             try:
                 own, numbers = _connect(unit, index, boolean)
@@ -220,10 +222,10 @@ class Builder:
             except LimenError as error:
                 self.faulty = unit.name
                 raise type(error)(f"unit {excerpt(unit.name)}: {error}") from None
-            links += own
-            weights += floats[:-1]
+            links.extend(itertools.chain.from_iterable(own))
+            weights.extend(floats[:-1])
             biases.append(floats[-1])
-            starts.append(len(links))
+            starts.append(len(weights))
         sources, delays, vetoes = np.array(links, np.int32).reshape(-1, 3).T.copy()
         sparse = Connections(np.array(starts), sources, np.array(weights), delays, vetoes != 0)
         single = np.array([unit.single for unit in units], bool)

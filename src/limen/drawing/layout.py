@@ -8,13 +8,14 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import pairwise
+from operator import add, sub
 from typing import NamedTuple
 
 import numpy as np
 
 from limen.core.network import Network
 
-_SWEEPS = 12
+_SWEEPS = 9
 
 
 class Slot(NamedTuple):
@@ -130,26 +131,27 @@ def _heights(
     if len(columns[0]) > 1:  # a few inputs spread out before a tall layer, to part their fans
         tallest = max(np.ptp(each) for each in offsets if len(each))
         offsets[0] = offsets[0] * max(1, 0.45 * tallest / np.ptp(offsets[0]))
-    heights = {
-        slot: offset - own.mean()
-        for column, own in zip(columns, offsets)
-        for slot, offset in zip(column, own)
-    }
+    slots = [slot for column in columns for slot in column]
+    numbers = {slot: number for number, slot in enumerate(slots)}
+    heights = [y for own in offsets if len(own) for y in (own - own.mean()).tolist()]
 
-    def wanted(slot: Slot) -> float:
-        near = neighbours[slot]
-        if slot.kind != "output" and len(near) > 1:
-            near = [each for each in near if each.kind != "output"] or near
+    def pulls(slot: Slot) -> list[tuple[int, float]]:
+        """Lanes pull each other hardest, to run straight; outputs only follow."""
+        near = [each for each in neighbours[slot] if each.kind != "output"] or [slot]
         shares = [1 if "signal" in (slot.kind, each.kind) else 4 for each in near]
-        total = sum(share * heights[each] for share, each in zip(shares, near))
-        return total / sum(shares) if near else heights[slot]
+        return [(numbers[each], share / sum(shares)) for each, share in zip(near, shares)]
 
-    sweep = list(zip(columns, offsets))
-    for column, own in (sweep[::-1] + sweep) * _SWEEPS:
-        shifts = _rising([wanted(slot) - offset for slot, offset in zip(column, own)])
-        heights.update(zip(column, (own + shifts).tolist()))
-    top = min(height - room(slot)[0] for slot, height in heights.items())
-    return {slot: height - top for slot, height in heights.items()}
+    sweep = [
+        (numbers[column[0]], list(map(pulls, column)), own.tolist())
+        for column, own in zip(columns, offsets)
+        if column
+    ]
+    for start, forces, own in (sweep[::-1] + sweep) * _SWEEPS:
+        wanted = (sum([heights[k] * share for k, share in each]) for each in forces)
+        shifts = _rising(list(map(sub, wanted, own)))
+        heights[start : start + len(own)] = map(add, own, shifts)
+    top = min(height - room(slot)[0] for slot, height in zip(slots, heights))
+    return {slot: height - top for slot, height in zip(slots, heights)}
 
 
 def _rising(values: Sequence[float]) -> list[float]:

@@ -22,17 +22,17 @@ def under(scene: Scene, net: Network, strokes: Collection[Stroke]) -> Scene:
     if net.clocked:
         entries.append(("a tick earlier", lambda centre: delay_tag(centre, 1)))
     shapes: list[Shape] = []
-    x, y = float(_MARGIN), scene.height + 4
+    x, y, widest = float(_MARGIN), scene.height + 4, scene.width
     for words, sign in entries:
         width = _SIGN + 6 + text_width(words, _SIZE)
         if x > _MARGIN and x + width > scene.width - _MARGIN:
             x, y = _MARGIN, y + _LINE
         shapes += sign(complex(x + _SIGN / 2, y))
         shapes.append(Text(complex(x + _SIGN + 6, y), words, _SIZE, GREY, "start"))
-        x += width + 14
+        x, widest = x + width + 14, max(widest, x + width + _MARGIN)
     if not entries:
         return scene
-    return scene._replace(height=y + _LINE, groups=[*scene.groups, Group(shapes, "legend")])
+    return Scene(widest, y + _LINE, [*scene.groups, Group(shapes, "legend")], scene.description)
 
 
 def _unit(centre: Point) -> list[Shape]:

@@ -21,7 +21,7 @@ LOOP_HEIGHT = 32
 _BENDS = np.radians([[-90, -38, 38, 90], [-52, -38, 38, 52]])
 _HEADINGS = {"lane": 1, "return": -1, "output": 1}
 _CELL, _BERTH = 4, 14  # a label that is nearer to another wire might be taken for its label
-_PLACES = np.linspace(0.1, 0.9, 41)
+_PLACES, _SAMPLES = np.linspace(0.1, 0.9, 41), 200
 
 Path = list[Point]
 
@@ -86,11 +86,11 @@ class Board:
         return [a, a + out * reach, b - into * reach, b]
 
 
-def along(path: Path, places: Array) -> Array:
-    """Points on a path's first piece."""
-    a, b, c, d = path[:4]
+def along(paths: Sequence[Path] | Array, places: Array) -> Array:
+    """(paths, places): points on each path's first piece."""
     rest = 1 - places
-    return rest**3 * a + 3 * rest * places * (rest * b + places * c) + places**3 * d
+    shares = [rest**3, 3 * rest**2 * places, 3 * rest * places**2, places**3]
+    return np.reshape([path[:4] for path in paths], (-1, 4)) @ np.array(shares)
 
 
 def place_labels(
@@ -104,44 +104,41 @@ def place_labels(
     `taken` has the centres and sizes of what stands there already.
     """
     shape = int(corner.imag / _CELL) + 3, int(corner.real / _CELL) + 3
-    crossed, busy = np.zeros(shape, np.int32), np.zeros(shape, bool)
 
-    def cells(points: Array, offset: Point = 0) -> tuple[Array, Array]:
-        moved = (points + offset) / _CELL
-        rows, columns = moved.imag.clip(0, shape[0] - 2), moved.real.clip(0, shape[1] - 2)
-        return rows.astype(int), columns.astype(int)
+    def cells(points: Array) -> tuple[Array, Array]:
+        rows, columns = points.imag / _CELL, points.real / _CELL
+        return rows.clip(0, shape[0] - 2).astype(int), columns.clip(0, shape[1] - 2).astype(int)
 
-    def spans(points: Array, width: float, height: float) -> tuple[Array, ...]:
-        half = complex(width, height) / 2
-        (top, left), (bottom, right) = cells(points, -half), cells(points, half)
-        return top, bottom + 1, left, right + 1
+    def spans(points: Array, sizes: Array) -> Array:
+        (top, left), (bottom, right) = cells(points - sizes / 2), cells(points + sizes / 2)
+        return np.array([top, bottom + 1, left, right + 1])
 
     shared = {step: path for wire in wires for step, path in wire.shared.items()}
-    traces = [
-        cells(along(path, np.linspace(0, 1, 30 + int(abs(path[3] - path[0]) / 3))))
-        for path in (*(wire.last for wire in wires), *shared.values())
-    ]
-    for trace in traces:
-        crossed[trace] += 1
-    totals = np.pad(crossed.cumsum(axis=0, dtype=np.int32).cumsum(axis=1, dtype=np.int32), (1, 0))
-    for centre, width, height in taken:
-        top, bottom, left, right = spans(np.array(centre), width, height)
-        busy[top:bottom, left:right] = True
+    paths = np.array([path[:4] for path in (*(wire.last for wire in wires), *shared.values())])
+    lengths = abs(np.diff(paths)).sum(axis=1)
+    # Each wire leaves as much ink as it is long.
+    rows, columns = cells(along(paths, np.linspace(0, 1, _SAMPLES)))
+    ink = np.zeros((shape[0] + 1, shape[1] + 1))
+    np.add.at(ink, (rows + 1, columns + 1), lengths[:, None] / _SAMPLES)
+    ink = ink.cumsum(axis=0).cumsum(axis=1)
 
+    points = along(paths[: len(widths)], _PLACES)
+    sizes = np.array(widths)[:, None] + 1j * LABEL_HEIGHT
+    top, bottom, left, right = spans(points, sizes + _BERTH * (1 + 1j))
+    crowd = ink[bottom, right] - ink[top, right] - ink[bottom, left] + ink[top, left]
+    loops = np.array([wire.loop for wire in wires[: len(widths)]], bool)
+    choices = np.argsort(crowd + np.where(loops, 4000, 40)[:, None] * abs(_PLACES - 0.5))
+
+    busy, areas = np.zeros(shape, bool), spans(points, sizes).transpose(1, 2, 0)
+    centres, across, down = np.transpose(taken)
+    for top, bottom, left, right in spans(centres, across + 1j * down).T.tolist():
+        busy[top:bottom, left:right] = True
     found: list[Point | None] = [None] * len(widths)
     # Loops and other short wires have the fewest places, so they choose first.
-    for index in sorted(range(len(widths)), key=lambda k: len(traces[k][0]) * (not wires[k].loop)):
-        wire, width, trace = wires[index], widths[index], traces[index]
-        points = along(wire.last, _PLACES)
-        top, bottom, left, right = spans(points, width + _BERTH, LABEL_HEIGHT + _BERTH)
-        crowd = (
-            totals[bottom, right] - totals[top, right] - totals[bottom, left] + totals[top, left]
-        )
-        rows, columns = np.divmod(np.unique(trace[0] * shape[1] + trace[1])[:, None], shape[1])
-        own = ((top <= rows) & (rows < bottom) & (left <= columns) & (columns < right)).sum(axis=0)
-        top, bottom, left, right = spans(points, width, LABEL_HEIGHT)
-        for k in np.argsort(crowd - own + (1000 if wire.loop else 8) * abs(_PLACES - 0.5)).tolist():
-            if not (area := busy[top[k] : bottom[k], left[k] : right[k]]).any():
-                area[:], found[index] = True, points[k]
+    for index in np.argsort(lengths[: len(widths)] * ~loops, kind="stable").tolist():
+        for place in choices[index].tolist():
+            top, bottom, left, right = areas[index, place].tolist()
+            if not (area := busy[top:bottom, left:right]).any():
+                area[:], found[index] = True, complex(points[index, place])
                 break
     return found
