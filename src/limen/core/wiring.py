@@ -40,6 +40,12 @@ class Connections:
         """The unit that each connection feeds."""
         return np.repeat(np.arange(len(self.fan_in)), self.fan_in)
 
+    @cached_property
+    def taps(self) -> list[tuple[int, int]]:
+        """Each (signal, delay) that is read with a delay, in order. As a dict, the longest."""
+        late = self.delays > 0
+        return sorted(set(zip(self.sources[late].tolist(), self.delays[late].tolist())))
+
     def total(self, amounts: Array) -> Array:
         """For each unit, the sum of its connections' amounts."""
         return np.bincount(self.targets, amounts, len(self.fan_in))

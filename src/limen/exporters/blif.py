@@ -4,7 +4,6 @@ from limen.core import limits
 from limen.core.errors import counted
 from limen.core.gates import Gates
 from limen.core.network import Network
-from limen.core.transforms.unrolling import longest_delays
 from limen.exporters.identifiers import Identifiers, plain
 from limen.exporters.product import Export, as_file
 from limen.logic.circuit import Circuit
@@ -14,7 +13,7 @@ _NAMES_A_LINE = 12
 
 def write(net: Network, title: str) -> tuple[bytes, Export]:
     names = Identifiers(net, _legal, two_way_ports=True)
-    first, circuit, longest = len(net.inputs), Circuit.of(net), longest_delays(net)
+    first, circuit, longest = len(net.inputs), Circuit.of(net), dict(net.connections.taps)
     limits.require(sum(longest.values()), limits.PORTS, "latches")
     lines = [*names.comments("#"), f".model {plain(title)}"]
     for key, ports in ((".inputs", names.signals[:first]), (".outputs", names.outputs)):

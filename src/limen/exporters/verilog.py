@@ -4,7 +4,6 @@ import re
 
 from limen.core.errors import counted
 from limen.core.network import Network
-from limen.core.transforms.unrolling import longest_delays
 from limen.core.transforms.whole import whole_sum
 from limen.exporters.identifiers import Identifiers, in_comment, plain
 from limen.exporters.product import Export, as_file
@@ -35,7 +34,7 @@ _TERMS_A_GROUP = 8
 
 def write(net: Network, title: str) -> tuple[bytes, Export]:
     names, first = Identifiers(net, plain, two_way_ports=False), len(net.inputs)
-    wires, longest = [*map(_written, names.signals)], longest_delays(net)
+    wires, longest = [*map(_written, names.signals)], dict(net.connections.taps)
     clock = [names.fresh("clk")] * net.clocked
     ports = [f"input wire {name}" for name in [*clock, *wires[:first]]]
     ports += [f"output wire {_written(name)}" for name in names.outputs]

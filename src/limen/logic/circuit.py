@@ -73,7 +73,7 @@ class Circuit:
             raise NetworkError("this needs a network of threshold units over Boolean inputs")
         links, first = net.connections, len(net.inputs)
         pairs = list(zip(links.sources.tolist(), links.delays.tolist()))
-        taps = {pair: first + k for k, pair in enumerate(sorted({p for p in pairs if p[1]}))}
+        taps = {pair: first + k for k, pair in enumerate(links.taps)}
         circuit = cls([*net.inputs, *(f"{net.signals[s]}[t-{delay}]" for s, delay in taps)])
         signals = [*range(first), *range(len(circuit.inputs), len(circuit.inputs) + net.n_units)]
         for unit, name in enumerate(net.units):

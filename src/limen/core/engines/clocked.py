@@ -29,7 +29,7 @@ class ClockedEngine:
     def __init__(self, net: "Network") -> None:
         links, first = net.connections, len(net.inputs)
         pairs = list(zip(links.sources.tolist(), links.delays.tolist()))
-        taps = sorted({pair for pair in pairs if pair[1]})
+        taps = links.taps
         now = [(signal, 0) for signal in range(len(net.signals))]
         # One tick's signals are the inputs, the taps and then the units.
         places = {pair: place for place, pair in enumerate(now[:first] + taps + now[first:])}

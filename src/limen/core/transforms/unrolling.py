@@ -3,8 +3,6 @@
 from functools import partial
 from numbers import Integral
 
-import numpy as np
-
 from limen.core import limits
 from limen.core.builder import Builder, Names
 from limen.core.edits import Link, add_like, rewired, with_inputs
@@ -25,7 +23,7 @@ def unroll(net: Network, ticks: int) -> Network:
         for name, real in zip(net.inputs, net.real_inputs):
             builder.input(f"{name}[{tick}]", real=real)
     before: dict[str, dict[Link, int]] = {}
-    for signal in longest_delays(net):
+    for signal in dict(net.connections.taps):
         name, value = net.signals[signal], net.initial[signal - first] if signal >= first else 0
         before[name] = {(f"{name}[before]", 0): 1}
         if not net.boolean[signal]:  # even at 0, or a sum that reads it might turn exact
@@ -55,7 +53,7 @@ def unroll(net: Network, ticks: int) -> Network:
 
 def one_tick(net: Network) -> Network:
     """With the state as further inputs, and the next state as further outputs. It starts at 0."""
-    longest, first = longest_delays(net), len(net.inputs)
+    longest, first = dict(net.connections.taps), len(net.inputs)
     limits.require(sum(longest.values()), limits.PORTS, "values of state")
     builder, names = with_inputs(net), Names([*net.signals, *net.outputs])
     starts = {signal: net.initial[signal - first] for signal in longest if signal >= first}
@@ -87,10 +85,3 @@ def one_tick(net: Network) -> Network:
     for stored, source in (shifted | following).items():
         builder.output(source, names.fresh(f"next {stored}"))
     return builder.build()
-
-
-def longest_delays(net: Network) -> dict[int, int]:
-    """For each signal that is read with a delay."""
-    links, longest = net.connections, np.zeros(len(net.signals), int)
-    np.maximum.at(longest, links.sources, links.delays)
-    return {signal: int(longest[signal]) for signal in np.flatnonzero(longest).tolist()}

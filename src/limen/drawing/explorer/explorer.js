@@ -1,10 +1,12 @@
 // A live figure: its state, and the panels that show it.
 
+import { controls, scrubber } from "./controls.js";
+import { diagram } from "./diagram.js";
 import { html } from "./elements.js";
 import { Network } from "./evaluator.js";
-import { controls, diagram, editor, remark, scrubber, unitList } from "./panels.js";
 import { curve, plane } from "./plots.js";
 import { raster, truthTable } from "./tables.js";
+import { editor, remark, unitList } from "./units.js";
 
 /** Panels listen for "frame", "weights", "values", "pointed" and "selected". */
 class Session {

@@ -13,7 +13,7 @@ from limen.core.files import FilePath, replacing
 from limen.drawing import style
 
 # Each after those that it imports. A page from a file cannot load modules, so they are joined.
-_SCRIPTS = ("evaluator", "elements", "panels", "tables", "plots", "explorer")
+_SCRIPTS = ("evaluator", "elements", "units", "diagram", "controls", "tables", "plots", "explorer")
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _COLOURS = ("BLUE", "RED", "AMBER", "INK", "GREY", "FAINT", "PAPER", "LIT", "SKY")
 

@@ -84,12 +84,16 @@ def surface(
     else:  # a step, or a convex plateau, is a few flat faces
         ring = shapely.get_coordinates(shapes[0])
         floor = shapely.get_parts(_whole(box).difference(shapes[0]))
-        faces = [np.pad(shapely.get_coordinates(part.exterior), [(0, 0), (0, 1)]) for part in floor]
+        faces = [
+            np.pad(shapely.get_coordinates(part.exterior), [(0, 0), (0, 1)])
+            for part in floor
+            if part
+        ]
         walls = [[(*a, 0), (*b, 0), (*b, 1), (*a, 1)] for a, b in pairwise(ring)]
         top = [np.pad(ring, [(0, 0), (0, 1)], constant_values=1)]
         axes.computed_zorder = False
         for polygons, colour in ((faces, SKY), (walls, AMBER), (top, LIT)):
-            if len(ring) or polygons is faces:
+            if polygons and len(polygons[0]):
                 axes.add_collection3d(Poly3DCollection(polygons, fc=colour, ec=INK, lw=0.6))
         axes.set_zlim(0, 1)
     axes.set(xlim=box[0], ylim=box[1])
