@@ -124,7 +124,7 @@ def labelled(rows, features=None, classes=None):
     """Overlapping clouds."""
     features, classes = features or (2 if rows < 100 else 64), classes or (2 if rows < 100 else 10)
     y = np.arange(rows) % classes
-    X = chance.normal(size=(classes, features))[y] * 3 / features**0.5
+    X = 2 * np.linalg.qr(chance.normal(size=(features, classes)))[0].T[y]
     X = (X + chance.normal(size=X.shape)).astype(np.float32)
     np.savez("data.npz", X=X, y=y)
     table([*(f"x{k}" for k in range(features)), "y"], X, y)

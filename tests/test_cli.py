@@ -165,3 +165,16 @@ def test_ctrl_c_stops_a_run_and_leaves_the_old_file_whole(write):
         assert b"Traceback" not in process.communicate()[1]
     assert process.returncode == 130
     assert (result.read_text(), list(result.parent.iterdir())) == ("old", [result])
+
+
+def test_verilog_and_near_names_get_advice(cli, write):
+    assert "through Yosys" in cli("build", write("design.v", "module m; endmodule"))[2]
+    assert "letter case" in cli("check", write("a.net", "y = A >= 1"), "--logic", "a")[2]
+    assert "`inputs: ...`" in cli("check", write("b.net", "y = a >= 1"), "--logic", "a | b")[2]
+
+
+def test_help_loads_no_command():
+    command = [sys.executable, "-X", "importtime", "-m", "limen", "--help"]
+    out = subprocess.run(command, capture_output=True, text=True)
+    assert "guided tour" in out.stdout
+    assert {"typer", "numpy"} & set(out.stderr.split()) == {"typer"}

@@ -15,7 +15,8 @@ STILL_ENDINGS = (".svg", ".png", ".pdf")
 
 Plot = Callable[[Any], Any]  # draws on the axes that it is given
 
-_DPI, _MOST_PIXELS, _MOST_SIDE = 200, 40e6, 30_000
+_DPI, _SCREEN_DPI = 200, 96
+_USUAL_PIXELS, _MOST_PIXELS, _MOST_SIDE = 5e6, 40e6, 30_000
 _STYLE: dict[Any, Any] = {
     "font.size": 13,
     "svg.fonttype": "none",  # so that text stays text
@@ -29,6 +30,12 @@ def ending_of(path: files.FilePath, known: tuple[str, ...]) -> str:
     if (ending := Path(path).suffix.lower()) not in known:
         raise OptionError(f"{path}: a figure's file ends in one of {listed(known)}")
     return ending
+
+
+def _resolution(width: float, height: float) -> float:
+    """For a size in inches: fine if it is small, then a screen's, and less only if it is vast."""
+    usual, most = ((pixels / width / height) ** 0.5 for pixels in (_USUAL_PIXELS, _MOST_PIXELS))
+    return min(_DPI, max(usual, _SCREEN_DPI), most, _MOST_SIDE / max(width, height))
 
 
 @final
@@ -64,10 +71,8 @@ class Picture:
         with matplotlib.rc_context(_STYLE), warnings.catch_warnings(record=True) as caught:
             warnings.filterwarnings("always", "Glyph .* missing")
             if isinstance(content, Scene):
-                width, height = content.width / 96, content.height / 96
-                dpi = min(
-                    dpi, (_MOST_PIXELS / width / height) ** 0.5, _MOST_SIDE / max(width, height)
-                )
+                width, height = content.width / _SCREEN_DPI, content.height / _SCREEN_DPI
+                dpi = _resolution(width, height)
                 figure, trim = Figure((width, height)), None
                 paint(content, figure.add_axes((0, 0, 1, 1)))
             else:

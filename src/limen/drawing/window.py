@@ -12,6 +12,7 @@ from limen.core.network import Network
 from limen.core.numbers import Array
 from limen.core.rows import as_points
 from limen.core.spec import Spec
+from limen.drawing.style import SERIES
 from limen.functions.formulas import read_constant
 from limen.regions import Region
 
@@ -151,3 +152,9 @@ def rings(shape: Any) -> list[Array]:
 
     polygons = shapely.orient_polygons(shapely.get_parts(shapely.get_parts(shape)))
     return [shapely.get_coordinates(ring) for ring in shapely.get_rings(polygons)]
+
+
+def output_colours(net: Network) -> tuple[str, ...]:
+    """Each output has its class's colour. The first class may be that of no output."""
+    spare = len(net.classes or net.outputs) - len(net.outputs)
+    return SERIES[spare:] + SERIES[:spare]

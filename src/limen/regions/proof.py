@@ -54,7 +54,7 @@ class Claim:
         samples = chance.uniform(
             self.box[0] - margin, self.box[1] + margin, (_SAMPLES, len(margin))
         )
-        digits = 3 - math.floor(math.log10(margin.min() or 1))
+        digits = min(300, 3 - math.floor(math.log10(margin.min() or 1)))
         if refuted := self._refutation(samples.round(digits), self.new_band()):
             return refuted[0]
         sampled = f"beyond {_SAMPLES:,} random points"

@@ -30,7 +30,7 @@ from limen.regions import Region
 
 _MOST_SIGNALS, _MOST_CONNECTIONS, _MOST_ROWS = 50_000, 1_000_000, 10_000
 _TABLE_INPUTS, _SAMPLED_ROWS, _CURVE_POINTS = 10, 256, 800
-_WORK = 6e7  # connections times probes: what a browser does in about a fifth of a second
+_WORK = 6e7  # terms times probes: what a browser sums in a few tenths of a second
 
 
 def contents(
@@ -56,7 +56,9 @@ def contents(
 
     probes, data = None, dict[str, Any]()
     if box is not None:
-        side = int(np.clip(math.sqrt(_WORK / (len(net.connections) + 1)), 24, 240))
+        side = int(
+            np.clip(math.sqrt(_WORK / (len(net.connections) + 2 * len(net.signals))), 24, 240)
+        )
         counts = [_CURVE_POINTS] if len(box) == 1 else [side, side]
         axes = [
             low + (np.arange(n) + 0.5) / n * (high - low) for n, (low, high) in zip(counts, box)
@@ -78,6 +80,7 @@ def contents(
         data["points"] = {
             "rows": known.X[chosen].tolist(),
             "kinds": known.kinds[chosen].tolist(),
+            "colours": SERIES,
             "labels": labels,
         }
     noise = net.meaning.domain if net.clocked and net.domain else ()
@@ -94,7 +97,7 @@ def contents(
         "noise": noise if np.isfinite(noise or 0).all() else (),
         "rows": X.tolist(),
         "start": start,
-        "colours": SERIES,
+        "colours": window.output_colours(net) if len(net.outputs) > 1 else SERIES,
         "frames": [
             {
                 "network": describe(frame.net),
@@ -117,7 +120,7 @@ def contents(
 def describe(net: Network) -> dict[str, Any]:
     """The network, with its numbers as exact text, and its text form's other lines."""
     links, lines, units = net.connections, str(net).split("\n"), []
-    ends = {unit: span.stop for span in net.spans for unit in span}
+    spans = {unit: span for span in net.spans for unit in span}
     for unit, scale in enumerate(unit_scales(net)):
         weights, bias, _ = unit_parts(net, unit)
         part, numbers = links.of(unit), map(written, weights.values())
@@ -130,7 +133,8 @@ def describe(net: Network) -> dict[str, Any]:
                 "bias": written(bias),
                 "single": bool(net.wiring.single[unit]),
                 "initial": net.initial[unit],
-                "end": ends[unit],
+                "start": spans[unit].start,
+                "end": spans[unit].stop,
                 "note": net.notes[unit],
                 "scale": scale,
             }

@@ -67,8 +67,9 @@ export class Network {
       vetoes: unit.weights.flatMap((text, k) => (text === null ? [k] : [])),
       numbers: Float64Array.from(numbers, (number) => round(number.value)),
       single: unit.single,
-      kind: unit.kind,
-      end: unit.end,
+      step: isStep(unit),
+      strict: unit.kind === "strict",
+      smooth: SMOOTH[unit.kind] ?? null,
       scale: 1,
       wide: null,
     };
@@ -77,9 +78,12 @@ export class Network {
     const scale = numbers.reduce((all, { bottom }) => (all / gcd(all, bottom)) * bottom, 1n);
     const whole = numbers.map(({ top, bottom }) => top * (scale / bottom));
     const fits = whole.reduce((all, each) => all + magnitude(each), scale) <= 2n ** 53n;
-    return fits
-      ? { ...plan, numbers: Float64Array.from(whole, Number), single: false, scale: Number(scale) }
-      : { ...plan, wide: { whole, scale } };
+    const small = {
+      numbers: Float64Array.from(whole, Number),
+      single: false,
+      scale: Number(scale),
+    };
+    return Object.assign(plan, fits ? small : { wide: { whole, scale } });
   }
 
   /** Change a unit's k-th weight, or with k at -1 its bias. */
@@ -128,21 +132,21 @@ export class Network {
   evaluate(row, past = [], into = this.blank()) {
     const { sums, values } = into;
     values.set(row);
-    for (let index = 0; index < sums.length; ) {
-      const plan = this.plans[index];
-      const { kind, end } = plan;
-      for (let own = index; own < end; own++) sums[own] = this.sum(this.plans[own], values, past);
-      if (kind === "threshold" || kind === "strict") {
-        const fires = kind === "strict" ? sums[index] > 0 : sums[index] >= 0;
-        values[this.first + index] =
-          fires && !(plan.vetoes.length && this.vetoed(index, values, past)) ? 1 : 0;
-      } else if (kind in SMOOTH) {
-        const value = SMOOTH[kind](sums[index]);
-        values[this.first + index] = plan.single ? Math.fround(value) : value;
-      } else {
-        values.set(compete(kind, sums.subarray(index, end)), this.first + index);
+    const { first, plans } = this;
+    for (let index = 0; index < sums.length; index++) {
+      const plan = plans[index];
+      const sum = this.sum(plan, values, past);
+      sums[index] = sum;
+      if (plan.step) {
+        const fires = sum > 0 || (sum === 0 && !plan.strict);
+        const vetoed = plan.vetoes.length > 0 && this.vetoed(index, values, past);
+        values[first + index] = fires && !vetoed ? 1 : 0;
+      } else if (plan.smooth) {
+        values[first + index] = plan.single ? Math.fround(plan.smooth(sum)) : plan.smooth(sum);
+      } else if (index + 1 === this.units[index].end) {
+        const { kind, start } = this.units[index];
+        values.set(compete(kind, sums.subarray(start, index + 1)), first + start);
       }
-      index = end;
     }
     return into;
   }

@@ -202,7 +202,12 @@ export function plane(session) {
       };
       return svg(
         "rect",
-        { ...look, width: 2 * r, height: 2 * r, fill: colourOf(kind) },
+        {
+          ...look,
+          width: 2 * r,
+          height: 2 * r,
+          fill: points.colours[kind % points.colours.length],
+        },
         svg("title", {}, points.labels[kind]),
       );
     };

@@ -19,6 +19,7 @@ from limen.drawing.activity import signal_values
 from limen.drawing.plots.axes import add_legend, given_or_new, name_axes
 from limen.drawing.runs import network_of
 from limen.drawing.style import AMBER, BLUE, GREY, INK, LIT, SERIES, SKY, brief
+from limen.drawing.window import output_colours
 
 _MOST_LINES, _MOST_SUMMED_LINES = 24, 12
 _MARKERS = "os^Dv<>pXh"
@@ -77,6 +78,7 @@ def surface(
     window.require_axes(net, 2, "surface")
     box, shapes = window.frame(net, spec, None, domain)
     axes = given_or_new(ax, "3d")
+    axes.locator_params(nbins=4)
     if shapes is None or not shapes[0].equals(shapes[0].convex_hull):
         x, y, X = _grid(box, 121)
         heights = net(X).reshape(x.shape).astype(float)
@@ -95,9 +97,8 @@ def surface(
         for polygons, colour in ((faces, SKY), (walls, AMBER), (top, LIT)):
             if polygons and len(polygons[0]):
                 axes.add_collection3d(Poly3DCollection(polygons, fc=colour, ec=INK, lw=0.6))
-        axes.set_zlim(0, 1)
+        axes.set(zlim=(0, 1), zticks=[0, 1])
     axes.set(xlim=box[0], ylim=box[1])
-    axes.locator_params(nbins=4)
     axes.set_box_aspect((1, 1, 0.5), zoom=0.92)
     name_axes(axes, [*net.inputs, *net.outputs])
     return axes
@@ -115,7 +116,9 @@ def shade(
 ) -> dict[str, Any]:
     """Colour the plane by the outputs. Gives the legend's entries."""
     if shapes is not None:
-        colours = [LIT] if len(shapes) == 1 else [to_rgba(each, 0.55) for each in SERIES]
+        colours = (
+            [LIT] if len(shapes) == 1 else [to_rgba(each, 0.55) for each in output_colours(net)]
+        )
         patches = {
             name: PathPatch(_path(shape), fc=colours[k % len(colours)], ec=INK, lw=1.2, zorder=1)
             for k, (name, shape) in enumerate(zip(net.outputs, shapes))
@@ -132,7 +135,7 @@ def shade(
         return {}
     largest, entries = net(X).argmax(axis=1).reshape(x.shape), {}
     for index in np.unique(largest).tolist():
-        colour = to_rgba(SERIES[index % len(SERIES)], 0.3)
+        colour = to_rgba(output_colours(net)[index % len(SERIES)], 0.3)
         axes.contourf(x, y, largest == index, [0.5, 1.5], colors=[colour])
         entries[net.outputs[index]] = Patch(facecolor=colour)
     return entries
