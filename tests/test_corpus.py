@@ -16,11 +16,13 @@ def names(*patterns):
 
 
 def built(path):
-    """At little effort, which makes the same kinds of move as much does."""
-    net = limen.build(
-        limen.read(path),
-        effort=0 if path.stat().st_size > 40_000 and path.suffix == ".aig" else 0.01,
-    )
+    """At little effort, which makes the same kinds of move as much does.
+
+    The few largest go gate by gate, since each would take a minute; the benchmarks build them.
+    """
+    size = path.stat().st_size if path.suffix == ".aig" else 0
+    options = {"method": "textbook"} if size > 70_000 else {"effort": 0.01 * (size <= 40_000)}
+    net = limen.build(limen.read(path), **options)
     assert net.verdict
     assert np.abs(net.weights.data).max(initial=0) <= 255
     return net
