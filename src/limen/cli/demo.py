@@ -39,7 +39,8 @@ def demo(
             advance(1)
     product = Logic.from_function(lambda a, b: a * b, {"a": _BITS, "b": _BITS}, {"p": 2 * _BITS})
     multiplier = api.build(product)
-    entries["multiplier"] = multiplier, api.check(multiplier, product)
+    assert multiplier.verdict is not None
+    entries["multiplier"] = multiplier, multiplier.verdict
 
     rows = [(name, net.n_units, net.depth, result) for name, (net, result) in entries.items()]
     print(aligned([("machine", "units", "depth", "verdict"), *rows]))

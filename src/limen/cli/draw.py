@@ -55,7 +55,7 @@ def draw(
     label: shared.LabelOption = None,
 ) -> None:
     """Draw a network's diagram, a plot of what it does, or a page to explore it in."""
-    ending = ".svg" if output is None else drawing.ending_of(output, drawing.ENDINGS)
+    ending = drawing.ending_of(output)
     known, network = drawing.options_of(view, ending), shared.open_network(net)
     subject: Any = network
     options: dict[str, Any] = {"output": show}

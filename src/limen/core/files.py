@@ -4,13 +4,13 @@ import io
 import logging
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
 from limen.core import limits
-from limen.core.errors import LimenError, ReadError, located
+from limen.core.errors import LimenError, OptionError, ReadError, listed, located
 
 FilePath = str | os.PathLike[str]
 
@@ -94,6 +94,13 @@ def replacing(path: FilePath) -> Iterator[BinaryIO]:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise LimenError(f"{path} cannot be written: {error.strerror}") from None
+
+
+def ending_of(path: FilePath, known: Collection[str], kind: str) -> str:
+    """`kind` is what the file holds, as in "a figure"."""
+    if (ending := Path(path).suffix.lower()) not in known:
+        raise OptionError(f"{path}: {kind}'s file ends in one of {listed(known)}")
+    return ending
 
 
 def require_folder(path: FilePath) -> None:

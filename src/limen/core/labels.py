@@ -1,11 +1,13 @@
 """From a network's outputs to class labels."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from limen.core.activations import Activation
 from limen.core.errors import NetworkError
+from limen.core.meaning import Label
 from limen.core.numbers import Array
 
 if TYPE_CHECKING:
@@ -39,6 +41,17 @@ def as_decisions(net: "Network", outputs: Array) -> Array:
         return outputs
     wins = np.arange(outputs.shape[1]) == outputs.argmax(axis=1)[:, None]
     return wins & (outputs >= _midpoint(net)) if len(net.classes) > outputs.shape[1] else wins
+
+
+def plain_labels(classes: Array) -> list[Label]:
+    """An estimator's classes, as a network can keep them."""
+    return [each if isinstance(each, Label) else str(each) for each in classes.tolist()]
+
+
+def class_names(classes: Sequence[Label], outputs: int) -> list[str] | None:
+    """Each output is named for its class, where the labels allow."""
+    names = [str(label) for label in classes[-outputs:]]
+    return names if all(names) and len(set(names)) == outputs else None
 
 
 def _midpoint(net: "Network") -> float:

@@ -114,8 +114,12 @@ class Network:
         return write_network(self)
 
     def __repr__(self) -> str:
+        return f"<Network: {self.size_in_words}>"
+
+    @property
+    def size_in_words(self) -> str:
         sizes = (len(self.inputs), "input"), (self.n_units, "unit"), (len(self.outputs), "output")
-        return f"<Network: {', '.join(counted(*size) for size in sizes)}, depth {self.depth}>"
+        return f"{', '.join(counted(*size) for size in sizes)}, depth {self.depth}"
 
     def _repr_svg_(self) -> str:
         """Jupyter shows the diagram."""
@@ -297,6 +301,11 @@ class Network:
     def signals(self) -> tuple[str, ...]:
         """The inputs, then the units in order."""
         return self.inputs + self.units
+
+    @cached_property
+    def signal_initial(self) -> tuple[float, ...]:
+        """Each signal's value before tick 0."""
+        return (0,) * len(self.inputs) + self.initial
 
     @property
     def n_units(self) -> int:

@@ -84,7 +84,7 @@ class Stepper:
         if self._sequences:
             return
         bits = self._engine if isinstance(self._engine, ClockedEngine) else None
-        start = np.array([0] * len(net.inputs) + list(net.initial), bool if bits else float)
+        start = np.array(net.signal_initial, bool if bits else float)
         values = np.tile(start, (sequences, 1))
         for name, given in self._initial.items():
             signal, value = net.signal_index(name), np.asarray(given)

@@ -26,16 +26,18 @@ class Counterexample:
     tick: int | None = None  # in time, each input is a list, and the outputs are wrong at its end
     text: str | None = None  # for a pattern, a text that gives those lists
 
-    def __str__(self) -> str:
+    @property
+    def where(self) -> str:
+        """The inputs, in words."""
         if self.tick is None:
-            where = f"at {assignments(self.inputs)}: " if self.inputs else ""
-        elif self.text is None:
-            runs = (
-                f" {quoted(name)}={''.join(map(str, bits))}" for name, bits in self.inputs.items()
-            )
-            where = f"at tick {self.tick}{' of' * bool(self.inputs)}{''.join(runs)}: "
-        else:
-            where = f"at {self.text!r}: "
+            return assignments(self.inputs)
+        if self.text is not None:
+            return repr(self.text)
+        runs = (f" {quoted(name)}={''.join(map(str, bits))}" for name, bits in self.inputs.items())
+        return f"tick {self.tick}{' of' * bool(self.inputs)}{''.join(runs)}"
+
+    def __str__(self) -> str:
+        where = f"at {self.where}: " if self.where else ""
         return f"{where}expected {assignments(self.expected)}, got {assignments(self.actual)}"
 
 
@@ -61,8 +63,7 @@ class Verdict:
         """Jupyter shows a short table."""
         rows = {"verdict": self.status, "covers": self.detail}
         if (example := self.counterexample) is not None:
-            where, _, _ = str(example).rpartition(": expected ")
-            rows |= {"counterexample": where.removeprefix("at ")}
+            rows["counterexample"] = example.where
             rows |= {"expected": assignments(example.expected), "got": assignments(example.actual)}
         rows["smallest"] = {None: "", True: "proved", False: "not proved"}[self.minimal]
         rows["band"], rows["error"] = (f"{n:.3g}" if n else "" for n in (self.band, self.error))

@@ -7,7 +7,7 @@ from limen import api
 from limen.core import files
 from limen.core.errors import OptionError, excerpt, listed
 from limen.drawing import truth
-from limen.drawing.picture import STILL_ENDINGS, Picture, ending_of, save_animation
+from limen.drawing.picture import STILL_ENDINGS, Picture, save_animation
 from limen.drawing.runs import network_of
 from limen.drawing.views import VIEWS, network_scene
 from limen.logic import Logic
@@ -15,7 +15,7 @@ from limen.logic import Logic
 if TYPE_CHECKING:
     from limen.drawing.window import Domain
 
-__all__ = ["ENDINGS", "Picture", "draw", "ending_of", "network_scene", "options_of"]
+__all__ = ["Picture", "draw", "ending_of", "network_scene", "options_of"]
 
 ENDINGS = (*STILL_ENDINGS, ".html", ".gif")
 PAGE_OPTIONS = ("inputs", "spec", "points", "domain")
@@ -43,7 +43,7 @@ def draw(
     >>> draw(Network.parse("y = a + b >= 2"), inputs=[1, 1]).svg[:4]
     '<svg'
     """
-    ending = ".svg" if path is None else ending_of(path, ENDINGS)
+    ending = ending_of(path)
     given = {"inputs": inputs, "spec": spec, "points": points, "domain": domain, "output": output}
     options = api.applicable(given, options_of(view, ending))
     if spec is not None:
@@ -64,6 +64,11 @@ def draw(
     else:
         _picture(net, view, options).save(path)
     return None
+
+
+def ending_of(path: files.FilePath | None) -> str:
+    """With no file, a figure is SVG."""
+    return ".svg" if path is None else files.ending_of(path, ENDINGS, "a figure")
 
 
 def options_of(view: str | None, ending: str) -> tuple[str, ...]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from limen.core import reference, rows
+from limen.core import rows
 from limen.core.errors import InputError
 from limen.core.network import Network
 from limen.core.numbers import Array
@@ -27,8 +27,7 @@ def as_rows(net: Network, inputs: Any) -> Array:
 
 def signal_values(net: Network, X: Array) -> Array:
     """(rows, signals)"""
-    values = reference.evaluate(net, X[None] if net.clocked else X[:, None])[1]
-    return values.reshape(len(X), -1)
+    return np.hstack([X, net.trace(X).values])
 
 
 def history(net: Network, inputs: Any) -> Array:
@@ -36,7 +35,7 @@ def history(net: Network, inputs: Any) -> Array:
     X = as_rows(net, inputs)
     if len(X) > 1 and not net.clocked:
         raise InputError(f"a diagram lights up for one row of inputs, not {len(X):,}")
-    return np.vstack([[0] * len(net.inputs) + list(net.initial), signal_values(net, X)])
+    return np.vstack([net.signal_initial, signal_values(net, X)])
 
 
 def stimulus(net: Network) -> Array:

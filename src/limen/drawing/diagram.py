@@ -100,7 +100,7 @@ class Diagram:
             label = Text(tip + 8, name, _PORT_SIZE, anchor="start")
             groups.append(Group([*shapes, label], "output", {"output": index}))
         groups += [self._signal(slot.number, board.centre(slot)) for slot in layout.signals]
-        description = f"A diagram of a network. {repr(net)[10:-1]}."
+        description = f"A diagram of a network. {net.size_in_words}."
         return legend.under(Scene(corner.real, height, groups, description), net, self._strokes)
 
     # Sizes
@@ -140,19 +140,15 @@ class Diagram:
 
     def _caption(self, signal: int) -> str:
         net, unit = self._net, signal - len(self._net.inputs)
-        name = net.signals[signal]
+        name = shown(net.signals[signal])
+        if unit < 0 or not net.boolean[signal]:
+            name = self._valued(name, signal)
         if unit < 0:
-            return self._valued(shown(name), signal)
+            return name
         # An output's arrow bears its name, which will do if nothing else reads the unit.
-        named = (name, signal) in zip(net.outputs, net.output_signals) and (
-            signal not in self._read
-        )
+        is_output = (net.signals[signal], signal) in zip(net.outputs, net.output_signals)
         parts = [
-            ""
-            if named
-            else shown(name)
-            if net.boolean[signal]
-            else self._valued(shown(name), signal),
+            "" if is_output and signal not in self._read else name,
             f"×{power_of_ten(self._scales[unit])}" * bool(self._scales[unit]),
             f"starts at {brief(net.initial[unit])}" * bool(net.initial[unit]),
         ]

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, final
 
 from limen.core import files
-from limen.core.errors import OptionError, listed, note
+from limen.core.errors import note
 from limen.drawing.scene import Scene, as_svg
 
 STILL_ENDINGS = (".svg", ".png", ".pdf")
@@ -24,12 +24,6 @@ _STYLE: dict[Any, Any] = {
     "pdf.fonttype": 42,
 }
 _UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
-
-
-def ending_of(path: files.FilePath, known: tuple[str, ...]) -> str:
-    if (ending := Path(path).suffix.lower()) not in known:
-        raise OptionError(f"{path}: a figure's file ends in one of {listed(known)}")
-    return ending
 
 
 def _resolution(width: float, height: float) -> float:
@@ -53,7 +47,7 @@ class Picture:
 
     def save(self, path: files.FilePath) -> None:
         """As SVG, PNG or PDF, by the ending."""
-        form = ending_of(path, STILL_ENDINGS)[1:]
+        form = files.ending_of(path, STILL_ENDINGS, "a figure")[1:]
         data = self.svg.encode() if form == "svg" else self._rendered(form)
         with files.replacing(path) as file:
             file.write(data)

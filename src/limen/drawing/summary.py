@@ -29,7 +29,7 @@ _TALLEST, _LEAST = 230, 104
 
 def summarise(net: Network, values: Array | None = None) -> Scene:
     levels, first = np.array(net.levels), len(net.inputs)
-    tops = _band_tops(np.bincount(levels, minlength=1))
+    tops = _band_tops(net.depth)
     bands = np.searchsorted(tops, levels)
     sizes = np.bincount(bands, minlength=len(tops))
     flows, delayed = _flows(net, bands, len(tops))
@@ -84,9 +84,8 @@ def summarise(net: Network, values: Array | None = None) -> Scene:
     return Scene(width, middle + _TALLEST / 2 + 4 * _LINE + _MARGIN, [Group(shapes)], heading)
 
 
-def _band_tops(sizes: Array) -> Array:
+def _band_tops(depth: int) -> Array:
     """The last level of each box. In a deep network the middle levels share boxes."""
-    depth = len(sizes) - 1
     if depth < _MOST_BOXES:
         return np.arange(depth + 1)
     return np.array([0, *np.linspace(1, depth - 1, _MOST_BOXES - 2).round().astype(int), depth])

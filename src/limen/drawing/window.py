@@ -53,20 +53,19 @@ def showing(net: Network, name: str | None) -> Network:
     return replace(net, outputs=(name,), output_signals=(net.signal_named(name),), meaning=kept)
 
 
-def hyperplanes(net: Network) -> tuple[list[int], Array]:
-    """The first layer's units, and for each its weights and then its bias."""
+def hyperplanes(net: Network) -> Array:
+    """For each unit of the first layer, its weights and then its bias."""
     first, links = len(net.inputs), net.connections
     planes = np.zeros((net.n_units, first + 1))
     direct = links.sources < first
     planes[links.targets[direct], links.sources[direct]] = links.weights[direct]
     planes[:, -1] = net.bias
-    units = np.flatnonzero((links.total(~direct) == 0) & planes[:, :-1].any(axis=1))
-    return units.tolist(), planes[units]
+    return planes[(links.total(~direct) == 0) & planes[:, :-1].any(axis=1)]
 
 
 def knots(net: Network) -> Array:
     """Where the first layer's sums cross 0, on a network of one input."""
-    planes = hyperplanes(net)[1]
+    planes = hyperplanes(net)
     return np.unique(-planes[:, 1] / planes[:, 0])
 
 
@@ -127,7 +126,7 @@ def _landmarks(net: Network) -> Array:
     """Points near which the first layer changes."""
     if len(net.inputs) == 1:
         return knots(net)[:, None] if len(knots(net)) else np.zeros((1, 1))
-    planes = hyperplanes(net)[1][:_PAIRED_LINES]
+    planes = hyperplanes(net)[:_PAIRED_LINES]
     planes = planes / np.hypot(planes[:, :1], planes[:, 1:2])
     meetings = np.cross(planes[:, None], planes).reshape(-1, 3)
     meetings = meetings[abs(meetings[:, 2]) > 0.3]

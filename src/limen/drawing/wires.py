@@ -4,6 +4,7 @@ import cmath
 import math
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple, final
 
@@ -49,13 +50,13 @@ class Board:
         """Connections with the same ends, but other delays, bow apart."""
         ends = [(route[0], route[-1]) for route in self._layout.routes]
         twins, seen = Counter(ends), Counter[tuple[Slot, Slot]]()
-        wires = []
+        wires, onwards = [], cache(self._onwards)  # many routes take each lane
         for route, pair in zip(self._layout.routes, ends):
             if len(route) == 1:
                 wires.append(Wire(self._loop(route[0], seen[pair]), {}, loop=True))
             else:
                 bow = (2 * seen[pair] + 1 - twins[pair]) / max(twins[pair], 4)
-                shared = {step: self._onwards(*step) for step in pairwise(route[:-1])}
+                shared = {step: onwards(*step) for step in pairwise(route[:-1])}
                 wires.append(Wire(self._step(route[-2], route[-1], bow), shared))
             seen[pair] += 1
         return wires

@@ -5,7 +5,7 @@ from typing import Any
 
 from limen.api import applicable
 from limen.core import files
-from limen.core.errors import OptionError, listed
+from limen.core.errors import OptionError
 from limen.core.network import Network
 from limen.exporters import blif, dot, onnx_file, verilog, vnnlib
 from limen.exporters.product import Export, Format
@@ -38,9 +38,7 @@ def export(net: Network, path: files.FilePath, **options: Any) -> Export:
 
 
 def format_of(path: files.FilePath) -> Format:
-    if (ending := Path(path).suffix.lower()) not in FORMATS:
-        raise OptionError(f"{path}: an export's file ends in one of {listed(FORMATS)}")
-    return FORMATS[ending]
+    return FORMATS[files.ending_of(path, FORMATS, "an export")]
 
 
 def to_torch(net: Network, dtype: Any = None, tolerance: float | None = None) -> Any:

@@ -22,7 +22,7 @@ def write(net: Network, title: str) -> tuple[bytes, Export]:
 
     past: dict[tuple[int, int], str] = {}
     for signal, most in longest.items():
-        source, on = names.signals[signal], signal >= first and net.initial[signal - first]
+        source, on = names.signals[signal], net.signal_initial[signal]
         for delay in range(1, most + 1):
             past[signal, delay] = names.fresh(f"{names.signals[signal]}_past{delay}")
             lines.append(f".latch {source} {past[signal, delay]} {int(on)}")

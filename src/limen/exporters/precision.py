@@ -81,7 +81,7 @@ def _largest_sum(net: Network) -> float:
         if kind in RECTIFIED:
             lows[first + unit] = below + max(bias, 0) if kind == Activation.LINEAR else 0
             highs[first + unit] = max(0, above + min(bias, 0))
-    starts = [0] * first + list(net.initial)
+    starts = net.signal_initial
     late = np.unique(links.sources[links.delays > 0]).tolist()
     bits = all(lows[s] >= 0 and highs[s] <= 1 and starts[s] in (0, 1) for s in late)
     return largest if bits else np.inf

@@ -5,8 +5,7 @@ from typing import Any, final
 import numpy as np
 
 from limen.core.activations import GROUPED, Activation
-from limen.core.builder import Builder
-from limen.core.edits import with_outputs
+from limen.core.edits import with_inputs, with_outputs
 from limen.core.errors import InputError, NetworkError, OptionError
 from limen.core.extras import imported
 from limen.core.network import Network
@@ -53,8 +52,8 @@ class Perceptrons(Module):  # type: ignore[misc]
         """The network with the weights as they now are, and its own names."""
         if len(self._given) > 1:
             raise NetworkError("a module with a state cannot come back; train net.unroll(ticks)")
-        net, builder = self._net, Builder()
-        tensors = [[builder.input(n, real=real) for n, real in zip(net.inputs, net.real_inputs)]]
+        net, builder = self._net, with_inputs(self._net)
+        tensors = [list(net.inputs)]
         for layer in self.layers:
             stage = layer.stage
             read = [tensors[t][column] for t, columns in stage.reads for column in columns.tolist()]

@@ -46,7 +46,7 @@ def write(net: Network, title: str) -> tuple[bytes, Export]:
     past, shifts = {}, []
     for signal, most in longest.items():
         own = past[net.signals[signal]] = _written(names.fresh(f"{names.signals[signal]}_past"))
-        start = int(signal >= first and net.initial[signal - first])
+        start = int(net.signal_initial[signal])
         lines.append(f"  reg [{most}:1] {own} = {{{most}{{1'b{start}}}}};")
         shifted = f"{{{own}[{most - 1}:1], {wires[signal]}}}" if most > 1 else wires[signal]
         shifts.append(f"    {own} <= {shifted};")

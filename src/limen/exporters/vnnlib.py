@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from limen.core import reference
-from limen.core.builder import Builder
+from limen.core.edits import with_inputs
 from limen.core.errors import InputError, NetworkError, OptionError, excerpt
 from limen.core.meaning import Meaning
 from limen.core.network import Network
@@ -86,9 +86,7 @@ def _changing(net: Network, row: Array, places: Array, usual: Array) -> Array | 
 
 
 def _any_other(net: Network, usual: Array) -> Array:
-    builder = Builder()
-    for name in net.inputs:
-        builder.input(name)
+    builder = with_inputs(net)
     for name, on in zip(net.outputs, usual):
         builder.output(builder.threshold({}, 0 if on else 1), name)
     verdict = Logic(builder.build()).verify(replace(net, meaning=Meaning()))

@@ -1,7 +1,6 @@
 """Names for an imported model's inputs and outputs."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from limen.core.errors import OptionError, counted
 
@@ -14,9 +13,3 @@ def given_names(kind: str, names: Sequence[str] | None, count: int) -> list[str]
 
 def input_names(names: Sequence[str] | None, count: int) -> list[str]:
     return given_names("input", names, count) or [f"x{index}" for index in range(count)]
-
-
-def class_names(classes: Sequence[Any], outputs: int) -> list[str] | None:
-    """Each output is named for its class, where the labels allow."""
-    names = [str(label) for label in classes[-outputs:]]
-    return names if all(names) and len(set(names)) == outputs else None

@@ -11,10 +11,10 @@ import numpy as np
 from limen.core import files, limits
 from limen.core.errors import ReadError, excerpt, listed, located, note
 from limen.core.extras import imported
+from limen.core.labels import class_names
 from limen.core.network import Network
 from limen.core.numbers import Array
 from limen.core.transforms.pruning import without_dead_units
-from limen.importers.naming import class_names
 from limen.importers.onnx_operators import Choice, Operators, Value
 from limen.importers.sums import Assembly, Sums
 

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from limen.core.errors import NetworkError, OptionError, excerpt
-from limen.core.meaning import Label
+from limen.core.labels import class_names, plain_labels
 from limen.core.network import Network
 from limen.core.numbers import Array
-from limen.importers.naming import class_names, given_names, input_names
+from limen.importers.naming import given_names, input_names
 from limen.importers.sums import Assembly, Sums
 
 _ACTIVATIONS = {"identity": "linear", "logistic": "sigmoid"}
@@ -48,7 +48,7 @@ def from_sklearn(
 
     classes = None
     if hasattr(last, "classes_") and not _is_multilabel(last):
-        classes = [c if isinstance(c, Label) else str(c) for c in last.classes_.tolist()]
+        classes = plain_labels(last.classes_)
     usual = None if classes is None else class_names(classes, sums.size)
     return assembly.network(
         sums, given_names("output", outputs, sums.size) or usual, classes=classes

@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from limen.core.builder import Builder
 from limen.core.errors import InputError, OptionError, excerpt, listed
-from limen.core.meaning import Label
+from limen.core.labels import class_names, plain_labels
 from limen.core.network import Network
 from limen.core.numbers import Array
 
@@ -170,8 +170,7 @@ class Classifier(ClassifierMixin, Learner):  # type: ignore[misc]
 
     def _add_outputs(self, builder: Builder, signals: Sequence[str]) -> dict[str, Any]:
         """Name each output for its class. Gives the network's fields."""
-        classes = [c if isinstance(c, Label) else str(c) for c in self.classes_.tolist()]
-        names = [str(label) for label in classes[-len(signals) :]]
-        for signal, name in zip(signals, names if all(names) else signals):
+        classes = plain_labels(self.classes_)
+        for signal, name in zip(signals, class_names(classes, len(signals)) or signals):
             builder.output(signal, name)
         return {"classes": classes}

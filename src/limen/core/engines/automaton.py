@@ -42,7 +42,7 @@ class Automaton(NamedTuple):
     def of(cls, net: "Network", engine: ClockedEngine, alphabet: "Alphabet") -> "Automaton | None":
         """For a Boolean network with delays of one tick. None if it has too many states."""
         letters, kinds = np.unique(alphabet.rows, axis=0, return_inverse=True)
-        start = np.array([[0] * len(net.inputs) + list(net.initial)], bool)
+        start = np.array([net.signal_initial], bool)
         fresh = unpack(engine.past(start), 1)
         numbers, table, answers = {fresh.tobytes(): 0}, [], []
         for _ in range(_MOST_ROUNDS):

@@ -13,7 +13,7 @@ from limen.core.transforms import checking
 
 def in_series(front: Network, back: Network) -> Network:
     _require_joinable(front, back)
-    places, first = _feeding(front, back), len(front.inputs)
+    places = _feeding(front, back)
     builder, names, fed = with_inputs(front), Names(front.signals), {}
     _include(builder, front, dict(zip(front.signals, front.signals)))
     links = back.connections
@@ -27,7 +27,7 @@ def in_series(front: Network, back: Network) -> Network:
                 f"the output {excerpt(front.outputs[place])} is real, "
                 f"and the input {excerpt(name)} takes only 0 or 1"
             )
-        starts_on = back.clocked and signal >= first and front.initial[signal - first]
+        starts_on = back.clocked and front.signal_initial[signal]
         if back.real_inputs[index] and (starts_on or (is_bit and rounds)):
             fed[name] = builder.unit({fed[name]: 1}, name=names.fresh(name))
         elif starts_on:  # an input is 0 before tick 0

@@ -24,7 +24,7 @@ def unroll(net: Network, ticks: int) -> Network:
             builder.input(f"{name}[{tick}]", real=real)
     before: dict[str, dict[Link, int]] = {}
     for signal in dict(net.connections.taps):
-        name, value = net.signals[signal], net.initial[signal - first] if signal >= first else 0
+        name, value = net.signals[signal], net.signal_initial[signal]
         before[name] = {(f"{name}[before]", 0): 1}
         if not net.boolean[signal]:  # even at 0, or a sum that reads it might turn exact
             builder.unit({}, value, name=f"{name}[before]")
@@ -56,7 +56,7 @@ def one_tick(net: Network) -> Network:
     longest, first = dict(net.connections.taps), len(net.inputs)
     limits.require(sum(longest.values()), limits.PORTS, "values of state")
     builder, names = with_inputs(net), Names([*net.signals, *net.outputs])
-    starts = {signal: net.initial[signal - first] for signal in longest if signal >= first}
+    starts = {signal: net.signal_initial[signal] for signal in longest}
     held: dict[Link, str] = {}
     for signal, most in longest.items():
         for delay in range(1, most + 1):

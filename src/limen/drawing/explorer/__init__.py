@@ -14,6 +14,6 @@ __all__ = ["contents", "figure", "save_explorer", "save_page"]
 
 
 def save_explorer(subject: Any, path: FilePath, **options: Any) -> None:
-    title, sizes = shown(Path(path).stem), repr(network_of(subject))[10:-1]
+    title, sizes = shown(Path(path).stem), network_of(subject).size_in_words
     live = figure(contents(subject, title, **options))
     save_page(path, title, f"<h1>{escape(title)}</h1>\n<p class=aside>{sizes}</p>\n{live}")

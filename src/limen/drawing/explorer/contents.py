@@ -99,19 +99,11 @@ def contents(
         "start": start,
         "colours": window.output_colours(net) if len(net.outputs) > 1 else SERIES,
         "frames": [
-            {
-                "network": describe(frame.net),
-                "svg": _diagram(frame.net, compact),
-                "caption": frame.caption,
-                "row": frame.row,
-                "outlines": _outlines(
-                    shapes
-                    if frame.net is net
-                    else window.shapes(frame.net, box)
-                    if shapes
-                    else None
-                ),
-            }
+            _frame(
+                frame,
+                compact,
+                shapes if frame.net is net or not shapes else window.shapes(frame.net, box),
+            )
             for frame in frames
         ],
     }
@@ -183,8 +175,15 @@ def _diagram(net: Network, compact: bool) -> str:
     return as_svg(Diagram(net, np.ones((1, len(net.signals)))).scene())
 
 
-def _outlines(shapes: list[Any] | None) -> list[Any] | None:
-    return shapes and [[ring.tolist() for ring in window.rings(shape)] for shape in shapes]
+def _frame(frame: Frame, compact: bool, shapes: list[Any] | None) -> dict[str, Any]:
+    outlines = shapes and [[ring.tolist() for ring in window.rings(shape)] for shape in shapes]
+    return {
+        "network": describe(frame.net),
+        "svg": _diagram(frame.net, compact),
+        "caption": frame.caption,
+        "row": frame.row,
+        "outlines": outlines,
+    }
 
 
 def _compact(value: float) -> float | None:

@@ -72,7 +72,7 @@ function stepping(session) {
 
 export function controls(session) {
   const { net, data } = session;
-  const [inputs, outputs] = [range(net.first), net.outputs.map(([, signal]) => signal)];
+  const [inputs, outputs] = [range(net.first), net.outputSignals];
   const full = data.rows.reduce((most, row) => row.reduce((a, b) => Math.max(a, b), most), 1);
   const paint = (signal) => session.set({ [signal]: session.row[signal] ? 0 : full });
   const pictures = [

@@ -2,7 +2,7 @@
 
 import { controls, scrubber } from "./controls.js";
 import { diagram } from "./diagram.js";
-import { html } from "./elements.js";
+import { html, range } from "./elements.js";
 import { Network } from "./evaluator.js";
 import { curve, plane } from "./plots.js";
 import { raster, truthTable } from "./tables.js";
@@ -113,13 +113,23 @@ class Session {
 
   /** The right outputs on the probes: the specification's, or else those from before any edit. */
   standard(probes) {
-    const outputs = this.net.outputs.map(([, signal]) => signal);
+    const outputs = this.net.outputSignals;
     this.unedited ??= this.data.wanted ?? this.sample(probes, outputs, this.original);
     return this.unedited;
   }
 
   differs(value, wanted) {
     return wanted !== null && Math.abs(value - wanted) > this.data.error * (1 + 1e-9);
+  }
+
+  /** For each row of two samples, whether some output differs. */
+  wrongRows(values, wanted) {
+    const places = range(this.net.outputs.length);
+    return range(values.length / places.length).map((row) =>
+      places.some((k) =>
+        this.differs(values[row * places.length + k], wanted[row * places.length + k]),
+      ),
+    );
   }
 
   /** Say where the outputs are wrong, if anywhere, and else where they were tried. */

@@ -134,7 +134,7 @@ export function plane(session) {
   const height = WIDTH * shape;
   const view = chart(session, box, net.names, height, 2);
   view.element.style.maxWidth = `${Math.min(40, 30 / shape)}rem`;
-  const [probes, outputs] = [probesOf(data), net.outputs.map(([, signal]) => signal)];
+  const [probes, outputs] = [probesOf(data), net.outputSignals];
   const [lit, red, blue] = ["--lit", "--red", "--blue"].map(palette);
   const colourOf = (k) => data.colours[k % data.colours.length];
 
@@ -172,11 +172,7 @@ export function plane(session) {
     let count = 0;
     if (session.edited || data.wanted) {
       const wanted = session.standard(probes);
-      const wrong = probes.map((_, k) =>
-        outputs.some((__, o) =>
-          session.differs(values[k * outputs.length + o], wanted[k * outputs.length + o]),
-        ),
-      );
+      const wrong = session.wrongRows(values, wanted);
       count = wrong.filter(Boolean).length;
       const striped = (k) => ((k % counts[0]) + Math.floor(k / counts[0])) % 6 < 3;
       view.under.append(
@@ -236,7 +232,7 @@ export function plane(session) {
 
 export function curve(session) {
   const { data, net } = session;
-  const [probes, outputs] = [probesOf(data), net.outputs.map(([, signal]) => signal)];
+  const [probes, outputs] = [probesOf(data), net.outputSignals];
   const known = [...session.sample(probes, outputs), ...(data.wanted ?? [])].filter(
     Number.isFinite,
   );
@@ -264,11 +260,7 @@ export function curve(session) {
 
   session.on("weights", () => {
     const [values, wanted] = [session.sample(probes, outputs), session.standard(probes)];
-    const wrong = probes.map((_, k) =>
-      outputs.some((__, o) =>
-        session.differs(values[k * outputs.length + o], wanted[k * outputs.length + o]),
-      ),
-    );
+    const wrong = session.wrongRows(values, wanted);
     const paths = outputs.flatMap((_, k) => [
       svg("path", {
         class: "band",

@@ -10,7 +10,7 @@ const MOST_SIGNALS = 40;
 export function truthTable(session) {
   const { data, net } = session;
   const rows = data.table.map((bits) => [...bits].map(Number));
-  const outputs = net.outputs.map(([, signal]) => signal);
+  const outputs = net.outputSignals;
   const hidden = range(net.units.length, net.first).filter((signal) => !outputs.includes(signal));
   const table = html("table", { class: "truth" });
   let [results, wrong, lines] = [[], [], new Map()];
@@ -100,7 +100,7 @@ export function truthTable(session) {
 
 export function raster(session) {
   const { net } = session;
-  const outputs = net.outputs.map(([, signal]) => signal);
+  const outputs = net.outputSignals;
   const all = range(net.names.length);
   const few =
     net.first + outputs.length <= MOST_SIGNALS ? [...range(net.first), ...outputs] : outputs;

@@ -77,9 +77,10 @@ def images(
 
 def weights(net: Any, shape: tuple[int, int] | None = None, *, ax: Axes | None = None) -> Axes:
     """Over the pixels of an image, each first-layer unit's weights; else the whole matrix."""
-    net, side = network_of(net), math.isqrt(len(network_of(net).inputs))
+    net = network_of(net)
+    side = math.isqrt(len(net.inputs))
     if shape or (side >= 4 and side * side == len(net.inputs) and not net.clocked):
-        return images(window.hyperplanes(net)[1][:, :-1], shape, ax=ax)
+        return images(window.hyperplanes(net)[:, :-1], shape, ax=ax)
     limits.require(net.n_units * len(net.signals), _MOST_WEIGHTS, "cells in a picture of weights")
     links, axes = net.connections, given_or_new(ax)
     read, columns = np.unique(links.sources, return_inverse=True)

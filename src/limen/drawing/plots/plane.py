@@ -19,7 +19,6 @@ from limen.drawing.activity import signal_values
 from limen.drawing.plots.axes import add_legend, given_or_new, name_axes
 from limen.drawing.runs import network_of
 from limen.drawing.style import AMBER, BLUE, GREY, INK, LIT, SERIES, SKY, brief
-from limen.drawing.window import output_colours
 
 _MOST_LINES, _MOST_SUMMED_LINES = 24, 12
 _MARKERS = "os^Dv<>pXh"
@@ -47,11 +46,14 @@ def region(
     box, shapes = window.frame(net, spec, known, domain)
     axes = framed(ax, net, box)
     entries = shade(axes, net, box, shapes)
-    count = len(window.hyperplanes(net)[0])
-    if shapes is not None and count <= _MOST_LINES if lines is None else lines:
+    count, exact = len(window.hyperplanes(net)), shapes is not None
+    if lines is None:
+        lines = exact and count <= _MOST_LINES
+    if sums is None:
+        sums = exact and count <= _MOST_SUMMED_LINES and known is None and net.depth > 1
+    if lines:
         cuts = draw_lines(axes, net, box)
-        few = shapes is not None and count <= _MOST_SUMMED_LINES and known is None
-        if len(net.outputs) == 1 and (few and net.depth > 1 if sums is None else sums):
+        if sums and len(net.outputs) == 1:
             entries |= _write_sums(axes, net, box, cuts)
     if (outline := window.geometry_of(spec)) and not _looks_like(outline, shapes, box):
         wanted = PathPatch(
@@ -117,7 +119,9 @@ def shade(
     """Colour the plane by the outputs. Gives the legend's entries."""
     if shapes is not None:
         colours = (
-            [LIT] if len(shapes) == 1 else [to_rgba(each, 0.55) for each in output_colours(net)]
+            [LIT]
+            if len(shapes) == 1
+            else [to_rgba(each, 0.55) for each in window.output_colours(net)]
         )
         patches = {
             name: PathPatch(_path(shape), fc=colours[k % len(colours)], ec=INK, lw=1.2, zorder=1)
@@ -135,7 +139,7 @@ def shade(
         return {}
     largest, entries = net(X).argmax(axis=1).reshape(x.shape), {}
     for index in np.unique(largest).tolist():
-        colour = to_rgba(output_colours(net)[index % len(SERIES)], 0.3)
+        colour = to_rgba(window.output_colours(net)[index % len(SERIES)], 0.3)
         axes.contourf(x, y, largest == index, [0.5, 1.5], colors=[colour])
         entries[net.outputs[index]] = Patch(facecolor=colour)
     return entries
@@ -144,7 +148,7 @@ def shade(
 def draw_lines(axes: Axes, net: Network, box: Array, **style: Any) -> list[Any]:
     """The first layer's lines, as far as they lie in the box."""
     cuts, middle, reach = [], box.mean(axis=1), np.ptp(box, axis=1).sum()
-    for plane in window.hyperplanes(net)[1]:
+    for plane in window.hyperplanes(net):
         a, b, c = plane / np.hypot(*plane[:2])
         foot, heading = middle - (middle @ (a, b) + c) * np.array([a, b]), np.array([-b, a])
         cuts.append(shapely.LineString([foot - reach * heading, foot + reach * heading]))
