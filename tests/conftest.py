@@ -12,7 +12,8 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-CORPUS = Path(os.environ.get("LIMEN_CORPUS", Path(__file__).parents[2] / "shared" / "corpus"))
+ROOT = Path(__file__).parents[1]
+CORPUS = Path(os.environ.get("LIMEN_CORPUS", ROOT.parent / "shared" / "corpus"))
 
 
 def absent(reason):

@@ -105,3 +105,12 @@ def formula(chance, names, size):
             (f"({a} + {b} + {c} == 1)", lambda v: f(v) + g(v) + v[c] == 1),
         ]
     )
+
+
+HEAT_COLD = """inputs: heat, cold
+a = 2*cold[t-1] >= 2
+b = 2*a[t-1] >= 2 unless cold[t-1]
+hot = 2*heat[t-1] + 2*b[t-1] >= 2
+chilly = a[t-1] + cold[t-1] >= 2
+outputs: hot, chilly"""
+XOR = limen.Network.parse("h = a + b >= 2; y = a + b - 2*h >= 1")

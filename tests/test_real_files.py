@@ -13,8 +13,8 @@ import limen
 from conftest import absent
 from fuzzing import workbook
 from limen import Network
-from limen.core import storage
 from limen.learn.datasets import read_dataset
+from limen.syntax import archive
 
 XOR = limen.Logic("a ^ b")
 ROWS = [["a", "b", "y"], [0, 0, 0], [0, 1, 1], [1, 0, 1], [1, 1, 0]]
@@ -161,7 +161,7 @@ def test_a_negative_class_stays_a_number(cli, write):
 @pytest.mark.parametrize(("name", "encoding"), [("a.NET", "utf-8-sig"), ("a.net.txt", "utf-16")])
 def test_homework_from_word_and_notepad(text, name, encoding, write):
     clean = Network.parse('"my y" = 2*a - b[t-1] >= 1\nclasses: ["no", "yes"]')
-    assert storage.load(write(name, text.replace("\n", "\r\n").encode(encoding))) == clean
+    assert archive.load(write(name, text.replace("\n", "\r\n").encode(encoding))) == clean
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,19 @@
 from . import gallery
 from .api import build, check, load, read, separable
-from .core.builder import Builder
-from .core.engines.packing import pack, unpack
-from .core.errors import (
+from .drawing import draw
+from .engines.packing import pack, unpack
+from .engines.stepper import Stepper
+from .exporters import export, to_torch
+from .functions import Function
+from .importers import from_sklearn, from_torch
+from .logic import Logic, Pattern
+from .logic.one_unit import explain
+from .logic.transitions import Transitions, transitions
+from .network.builder import Builder
+from .network.network import Network
+from .network.verdict import Counterexample, Verdict
+from .regions import Region
+from .support.errors import (
     InputError,
     LimenError,
     LimitError,
@@ -12,20 +23,9 @@ from .core.errors import (
     ReadError,
     UnprovedWarning,
 )
-from .core.network import Network
-from .core.separability import Separation
-from .core.spec import Spec
-from .core.stepper import Stepper
-from .core.threads import get_threads, set_threads
-from .core.verdict import Counterexample, Verdict
-from .drawing import draw
-from .exporters import export, to_torch
-from .functions import Function
-from .importers import from_sklearn, from_torch
-from .logic import Logic, Pattern
-from .logic.clocked.transitions import Transitions, transitions
-from .logic.one_unit import explain
-from .regions import Region
+from .support.threads import get_threads, set_threads
+from .verify.separability import Separation
+from .verify.spec import Spec
 
 __version__: str
 

@@ -8,31 +8,25 @@ from typing import Any
 
 import numpy as np
 
-from limen.core import storage
-from limen.core.errors import (
-    InputError,
-    OptionError,
-    UnprovedWarning,
-    excerpt,
-    listed,
-    located,
-)
-from limen.core.files import FilePath
-from limen.core.network import Network
-from limen.core.numbers import rounded_up
-from limen.core.rows import real_table
-from limen.core.separability import Separation, separate
-from limen.core.spec import Spec, checked_size
-from limen.core.transforms.hardening import boolean_source, hardened
-from limen.core.transforms.rectifying import usual_band
-from limen.core.verdict import Verdict
 from limen.functions import Function
 from limen.logic import Logic, readers
 from limen.logic.one_unit import separate_output
+from limen.network.network import Network
+from limen.network.rows import real_table
+from limen.network.verdict import Verdict
 from limen.regions import Region
 from limen.regions import readers as region_readers
+from limen.support.errors import InputError, OptionError, UnprovedWarning, excerpt, listed, located
+from limen.support.files import FilePath
+from limen.support.numbers import rounded_up
+from limen.support.options import checked_size
+from limen.syntax import archive
+from limen.transforms.recover_thresholds import boolean_source, hardened
+from limen.transforms.relu import usual_band
+from limen.verify.separability import Separation, separate
+from limen.verify.spec import Spec
 
-NETWORK_ENDINGS = (*storage.ENDINGS, ".onnx")
+NETWORK_ENDINGS = (*archive.ENDINGS, ".onnx")
 _KINDS = ("logic", *region_readers.TABLE_KINDS, "function")
 
 
@@ -110,7 +104,7 @@ def load(path: FilePath) -> Network:
         from limen.importers import onnx_file
 
         return onnx_file.load(path)
-    return storage.load(path)
+    return archive.load(path)
 
 
 def build(spec: Spec | Network, **options: Any) -> Network:

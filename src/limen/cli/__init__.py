@@ -10,8 +10,8 @@ from typing import Annotated
 import typer
 
 import limen
-from limen.core import progress
-from limen.core.errors import LimenError, NoteWarning
+from limen.support import progress
+from limen.support.errors import LimenError, NoteWarning
 
 DONE, REFUTED, BAD_INPUT, UNKNOWN = range(4)
 
@@ -21,6 +21,9 @@ COMMANDS = {
     "build": "Build a network for a specification, and prove it.",
     "learn": "Learn a network from a table.",
     "check": "Prove or refute networks against a specification.",
+    "robust": "Prove that nearby rows keep their labels.",
+    "step": "Show one step of gradient descent.",
+    "open": "Open the workbench in a browser.",
     "run": "Run a network, or list its truth table.",
     "draw": "Draw a diagram, a plot, or a page to explore.",
     "export": "Write a network for another tool.",

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from limen.core.progress import Advance, display, silent
+from limen.support.progress import Advance, display, silent
 
 _PATIENCE = 0.5  # seconds
 

@@ -6,7 +6,7 @@ import typer
 
 from limen import api
 from limen.cli import shared
-from limen.core.errors import UnprovedWarning
+from limen.support.errors import UnprovedWarning
 
 
 def build(

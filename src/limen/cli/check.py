@@ -7,11 +7,11 @@ import typer
 import limen
 from limen import api
 from limen.cli import BAD_INPUT, DONE, REFUTED, note, shared
-from limen.core.errors import LimenError, located
-from limen.core.network import Network
-from limen.core.reports import aligned
-from limen.core.spec import Spec
-from limen.core.verdict import Verdict
+from limen.network.network import Network
+from limen.network.reports import aligned
+from limen.network.verdict import Verdict
+from limen.support.errors import LimenError, located
+from limen.verify.spec import Spec
 
 
 def check(

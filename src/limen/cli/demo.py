@@ -5,13 +5,13 @@ import typer
 
 from limen import api, gallery
 from limen.cli import DONE, REFUTED, shared
-from limen.core import progress
-from limen.core.errors import LimenError
-from limen.core.network import Network
-from limen.core.reports import aligned
-from limen.core.verdict import Verdict
 from limen.gallery.trials import TRIALS, Trial
 from limen.logic import Logic
+from limen.network.network import Network
+from limen.network.reports import aligned
+from limen.network.verdict import Verdict
+from limen.support import progress
+from limen.support.errors import LimenError
 
 _BITS = 4
 

@@ -10,10 +10,10 @@ import limen
 from limen import drawing
 from limen.cli import shared
 from limen.cli.run import given_rows
-from limen.core.errors import InputError, OptionError, excerpt, listed
-from limen.core.network import Network
-from limen.core.numbers import Array
 from limen.drawing.views import VIEWS
+from limen.network.network import Network
+from limen.support.errors import InputError, OptionError, excerpt, listed
+from limen.support.numbers import Array
 
 _USUAL = {".html": "explorer", ".gif": "updates"}
 

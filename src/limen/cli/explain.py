@@ -3,9 +3,9 @@ from typing import Annotated
 import typer
 
 from limen.cli import shared
-from limen.core.errors import NetworkError
-from limen.core.grammar import quoted
 from limen.logic import one_unit
+from limen.support.errors import NetworkError
+from limen.support.names import quoted
 
 
 def explain(

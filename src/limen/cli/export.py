@@ -7,12 +7,13 @@ import typer
 
 from limen import api, exporters
 from limen.cli import REFUTED, shared
-from limen.core import files, storage
-from limen.core.errors import InputError, OptionError, excerpt, listed
-from limen.core.network import Network
-from limen.core.rows import BITS
-from limen.core.verdict import Verdict
 from limen.exporters.product import Export
+from limen.network.network import Network
+from limen.network.rows import BITS
+from limen.network.verdict import Verdict
+from limen.support import files
+from limen.support.errors import InputError, OptionError, excerpt, listed
+from limen.syntax import archive
 
 _FORMS = ("layered", "relu", "sigmoid")
 
@@ -56,7 +57,7 @@ def export(
     as_json: shared.JsonOption = False,
 ) -> None:
     """Write a network for another tool, in the format of the file's ending."""
-    forms, is_saved = forms or [], Path(output).suffix.lower() in storage.ENDINGS
+    forms, is_saved = forms or [], Path(output).suffix.lower() in archive.ENDINGS
     options: dict[str, Any] = {"dtype": dtype, "tolerance": tolerance, "answer": answer}
     options["corner"] = None if corner is None else _corner(corner)
     if unknown := [form for form in forms if form not in _FORMS]:

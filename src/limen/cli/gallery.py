@@ -5,7 +5,7 @@ import typer
 
 from limen import gallery as machines
 from limen.cli import shared
-from limen.core.reports import aligned
+from limen.network.reports import aligned
 
 
 def gallery(

@@ -4,9 +4,9 @@ from typing import Any
 import numpy as np
 
 from limen.cli import shared
-from limen.core.errors import listed
-from limen.core.numbers import exact
-from limen.core.reports import aligned
+from limen.network.reports import aligned
+from limen.support.errors import listed
+from limen.support.numbers import exact
 
 
 def info(net: shared.NetArgument, as_json: shared.JsonOption = False) -> None:

@@ -4,8 +4,8 @@ import numpy as np
 import typer
 
 from limen.cli import shared
-from limen.core.errors import OptionError, counted, excerpt, listed
-from limen.core.network import Network
+from limen.network.network import Network
+from limen.support.errors import OptionError, counted, excerpt, listed
 
 _RULES = {
     "perceptron": "Perceptron",

@@ -8,12 +8,13 @@ import numpy as np
 import typer
 
 from limen.cli import shared
-from limen.core import files, rows
-from limen.core.errors import InputError, OptionError, excerpt
-from limen.core.network import Network
-from limen.core.numbers import Array
-from limen.core.reports import Trace
-from limen.core.transforms.rectifying import on_corners
+from limen.network import rows
+from limen.network.network import Network
+from limen.network.reports import Trace
+from limen.support import files
+from limen.support.errors import InputError, OptionError, excerpt
+from limen.support.numbers import Array
+from limen.transforms.relu import on_corners
 
 if TYPE_CHECKING:
     from limen.tables import Writer

@@ -4,7 +4,7 @@ import numpy as np
 import typer
 
 from limen.cli import shared
-from limen.core.errors import NetworkError
+from limen.support.errors import NetworkError
 
 _BLOCK_CELLS = 1 << 20
 

@@ -14,14 +14,15 @@ import typer
 import limen
 from limen import api
 from limen.cli import BAD_INPUT, DONE, REFUTED, UNKNOWN, note
-from limen.core import files, storage
-from limen.core.errors import OptionError, ReadError, counted, listed, located
-from limen.core.network import Network
-from limen.core.spec import Spec
-from limen.core.verdict import Verdict
 from limen.functions import Function
 from limen.logic import Logic, Pattern
+from limen.network.network import Network
+from limen.network.verdict import Verdict
 from limen.regions import Region
+from limen.support import files
+from limen.support.errors import OptionError, ReadError, counted, listed, located
+from limen.syntax import archive
+from limen.verify.spec import Spec
 
 EXIT_STATUS = {"proved": DONE, "refuted": REFUTED, "unknown": UNKNOWN}
 
@@ -151,7 +152,7 @@ def parse_domain(texts: list[str]) -> dict[str, list[str]]:
 def require_saveable(output: str | None) -> None:
     """Before the work, so that a bad name does not cost a long one."""
     if output is not None:
-        storage.ending(output)
+        archive.ending(output)
         files.require_folder(output)
 
 

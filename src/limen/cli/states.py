@@ -4,9 +4,9 @@ import typer
 
 import limen
 from limen.cli import note, shared
-from limen.core import rows
-from limen.core.errors import OptionError
-from limen.core.verdict import assignments
+from limen.network import rows
+from limen.network.verdict import assignments
+from limen.support.errors import OptionError
 
 
 def states(

@@ -4,13 +4,13 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from limen import api
-from limen.core import files
-from limen.core.errors import OptionError, excerpt, listed
 from limen.drawing import truth
 from limen.drawing.picture import STILL_ENDINGS, Picture, save_animation
 from limen.drawing.runs import network_of
 from limen.drawing.views import VIEWS, network_scene
 from limen.logic import Logic
+from limen.support import files
+from limen.support.errors import OptionError, excerpt, listed
 
 if TYPE_CHECKING:
     from limen.drawing.window import Domain

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from limen.core import rows
-from limen.core.errors import InputError
-from limen.core.network import Network
-from limen.core.numbers import Array
-from limen.core.verdict import Verdict
+from limen.network import rows
+from limen.network.network import Network
+from limen.network.verdict import Verdict
+from limen.support.errors import InputError
+from limen.support.numbers import Array
 
 
 def as_rows(net: Network, inputs: Any) -> Array:

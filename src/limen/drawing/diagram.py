@@ -7,15 +7,15 @@ from typing import NamedTuple, final
 
 import numpy as np
 
-from limen.core.activations import STEPS, Activation
-from limen.core.network import Network
-from limen.core.numbers import Array
 from limen.drawing import legend
 from limen.drawing.layout import Slot, arrange
 from limen.drawing.scene import Box, Curve, Group, Point, Scene, Shape, Text, arrowhead, fitted
 from limen.drawing.strokes import DELAY_SIZE, delay_tag, stroke_of
 from limen.drawing.style import FAINT, GREY, INK, LIT, PAPER, brief, power_of_ten, shown, text_width
 from limen.drawing.wires import LABEL_HEIGHT, LOOP_HEIGHT, RADIUS, Board, Wire, place_labels
+from limen.network.activations import STEPS, Activation
+from limen.network.network import Network
+from limen.support.numbers import Array
 
 _MARGIN = 18
 _NAME_SIZE, _PORT_SIZE, _WEIGHT_SIZE = 13, 18, 15

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from limen.core.network import Network
+from limen.network.network import Network
 
 _SWEEPS = 9
 

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Collection
 from functools import partial
 
-from limen.core.activations import STEPS
-from limen.core.network import Network
 from limen.drawing.scene import Box, Group, Point, Scene, Shape, Text, straight
 from limen.drawing.strokes import NEGATIVE, POSITIVE, VETO, Stroke, delay_tag
 from limen.drawing.style import GREY, INK, PAPER, text_width
+from limen.network.activations import STEPS
+from limen.network.network import Network
 
 _SIZE, _SIGN, _LINE, _MARGIN = 13, 36, 26, 18
 

@@ -7,9 +7,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, final
 
-from limen.core import files
-from limen.core.errors import note
 from limen.drawing.scene import Scene, as_svg
+from limen.support import files
+from limen.support.errors import note
 
 STILL_ENDINGS = (".svg", ".png", ".pdf")
 

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from limen.core.builder import Builder
-from limen.core.errors import OptionError, excerpt
-from limen.core.network import Network
+from limen.network.builder import Builder
+from limen.network.network import Network
+from limen.support.errors import OptionError, excerpt
 
 _MOST_FRAMES = 200
 

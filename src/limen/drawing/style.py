@@ -4,7 +4,7 @@ import json
 import math
 import unicodedata
 
-from limen.core.numbers import Number
+from limen.support.numbers import Number
 
 # Okabe and Ito's colours, which stay apart for colour-blind eyes.
 BLUE, RED, AMBER, GREEN, PINK, SKY = (

@@ -5,9 +5,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from limen.core.errors import counted
-from limen.core.network import Network
-from limen.core.numbers import Array
 from limen.drawing.scene import (
     Box,
     Curve,
@@ -21,6 +18,9 @@ from limen.drawing.scene import (
     straight,
 )
 from limen.drawing.style import BLUE, FAINT, GREEN, GREY, INK, LIT, PAPER, shown, text_width
+from limen.network.network import Network
+from limen.support.errors import counted
+from limen.support.numbers import Array
 
 _MOST_BOXES = 6
 _WIDTH, _PITCH, _MARGIN, _LINE = 128, 208, 24, 19

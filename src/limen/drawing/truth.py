@@ -4,16 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from limen.core import limits, rows
-from limen.core.errors import NetworkError, OptionError, listed
-from limen.core.network import Network
-from limen.core.numbers import Array
-from limen.core.spec import Spec
-from limen.core.transforms.rectifying import on_corners
 from limen.drawing.activity import signal_values
 from limen.drawing.scene import Box, Curve, Group, Scene, Shape, Text, straight
 from limen.drawing.style import GREY, INK, LIT, PAPER, RED, brief, shown, text_width
 from limen.logic import Logic
+from limen.network import rows
+from limen.network.network import Network
+from limen.support import limits
+from limen.support.errors import NetworkError, OptionError, listed
+from limen.support.numbers import Array
+from limen.transforms.relu import on_corners
+from limen.verify.spec import Spec
 
 _TABLE_INPUTS, _MAP_INPUTS, _HIDDEN_COLUMNS = 6, 8, 10
 _MARGIN, _ROW, _CELL = 16, 30, 52

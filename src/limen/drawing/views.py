@@ -3,13 +3,13 @@
 from typing import Any
 
 from limen import api
-from limen.core import limits
-from limen.core.network import Network
-from limen.core.spec import Spec
 from limen.drawing.activity import failing_inputs, history
 from limen.drawing.diagram import Diagram
 from limen.drawing.scene import Scene
 from limen.drawing.summary import summarise
+from limen.network.network import Network
+from limen.support import limits
+from limen.verify.spec import Spec
 
 VIEWS = {
     "diagram": ("inputs", "spec"),

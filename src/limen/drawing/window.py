@@ -6,15 +6,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from limen.core.errors import InputError, NetworkError, OptionError, counted, excerpt, listed
-from limen.core.meaning import Meaning
-from limen.core.network import Network
-from limen.core.numbers import Array
-from limen.core.rows import as_points
-from limen.core.spec import Spec
 from limen.drawing.style import SERIES
 from limen.functions.formulas import read_constant
+from limen.network.metadata import Meaning
+from limen.network.network import Network
+from limen.network.rows import as_points
 from limen.regions import Region
+from limen.support.errors import InputError, NetworkError, OptionError, counted, excerpt, listed
+from limen.support.numbers import Array
+from limen.verify.spec import Spec
 
 Domain = Mapping[str, Sequence[float | str]]
 

@@ -10,9 +10,9 @@ from typing import NamedTuple, final
 
 import numpy as np
 
-from limen.core.numbers import Array
 from limen.drawing.layout import Layout, Slot
 from limen.drawing.scene import Point, straight
+from limen.support.numbers import Array
 
 RADIUS = 25
 LABEL_HEIGHT = 20

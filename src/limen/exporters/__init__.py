@@ -4,11 +4,11 @@ from pathlib import Path
 from typing import Any
 
 from limen.api import applicable
-from limen.core import files
-from limen.core.errors import OptionError
-from limen.core.network import Network
 from limen.exporters import blif, dot, onnx_file, verilog, vnnlib
 from limen.exporters.product import Export, Format
+from limen.network.network import Network
+from limen.support import files
+from limen.support.errors import OptionError
 
 FORMATS: dict[str, Format] = {
     ".onnx": Format(onnx_file.write, ("dtype", "tolerance")),

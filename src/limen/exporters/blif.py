@@ -1,12 +1,12 @@
 """Berkeley Logic Interchange Format: two-input gates, so that a wide unit stays small."""
 
-from limen.core import limits
-from limen.core.errors import counted
-from limen.core.gates import Gates
-from limen.core.network import Network
+from limen.circuits.circuit import Circuit
+from limen.circuits.xag import Gates
 from limen.exporters.identifiers import Identifiers, plain
 from limen.exporters.product import Export, as_file
-from limen.logic.circuit import Circuit
+from limen.network.network import Network
+from limen.support import limits
+from limen.support.errors import counted
 
 _NAMES_A_LINE = 12
 

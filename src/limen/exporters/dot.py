@@ -1,11 +1,11 @@
 """Graphviz DOT: a node for each signal and output, and an edge for each connection."""
 
-from limen.core.activations import STEPS, Activation
-from limen.core.edits import unit_parts
-from limen.core.errors import counted
-from limen.core.network import Network
-from limen.core.numbers import Number, written
 from limen.exporters.product import Export, as_file
+from limen.network.activations import STEPS, Activation
+from limen.network.edits import unit_parts
+from limen.network.network import Network
+from limen.support.errors import counted
+from limen.support.numbers import Number, written
 
 _LONGEST = 1000  # dot refuses a string of 16,384 bytes
 

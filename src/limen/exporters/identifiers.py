@@ -6,9 +6,9 @@ import unicodedata
 from collections.abc import Callable
 from typing import final
 
-from limen.core.builder import Names
-from limen.core.errors import NetworkError
-from limen.core.network import Network
+from limen.network.builder import Names
+from limen.network.network import Network
+from limen.support.errors import NetworkError
 
 _LONGEST = 200  # a Verilog tool need take only 1,024 characters
 

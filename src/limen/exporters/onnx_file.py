@@ -6,19 +6,19 @@ from typing import Any, final
 
 import numpy as np
 
-from limen.core import limits
-from limen.core.activations import BOOLEAN, Activation
-from limen.core.errors import counted, note
-from limen.core.extras import imported
-from limen.core.network import Network
-from limen.core.numbers import Array
-from limen.core.transforms.layering import RECTIFIED, layer_widths, layered
-from limen.core.transforms.pruning import without_dead_units
-from limen.core.transforms.rectifying import rectified
 from limen.exporters.identifiers import plain
 from limen.exporters.precision import in_floats
 from limen.exporters.product import Export
 from limen.exporters.stages import Plan, Read, Selection, Stage, plan
+from limen.network.activations import BOOLEAN, Activation
+from limen.network.network import Network
+from limen.support import limits
+from limen.support.errors import counted, note
+from limen.support.extras import imported
+from limen.support.numbers import Array
+from limen.transforms.layered import RECTIFIED, layer_widths, layered
+from limen.transforms.prune import without_dead_units
+from limen.transforms.relu import rectified
 
 _OPSET, _IR_VERSION = 17, 8  # what older runtimes and the verifiers load
 _SMALL_CELLS, _MOST_CELLS, _CELLS_A_CONNECTION = 1 << 16, 1 << 25, 16

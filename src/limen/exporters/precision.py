@@ -5,17 +5,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from limen.core.activations import BOOLEAN, Activation
-from limen.core.errors import OptionError, excerpt
-from limen.core.network import Network
-from limen.core.numbers import FLOAT_INTEGERS, SINGLE_INTEGERS, rounded_up, rounding_bound
-from limen.core.spec import checked_size
-from limen.core.transforms import checking
-from limen.core.transforms.layering import RECTIFIED
-from limen.core.transforms.lines import clear_of_lines, extent
-from limen.core.transforms.rectifying import input_ramps
-from limen.core.transforms.unrolling import one_tick
-from limen.core.transforms.whole import in_whole_numbers
+from limen.network.activations import BOOLEAN, Activation
+from limen.network.network import Network
+from limen.support.errors import OptionError, excerpt
+from limen.support.numbers import FLOAT_INTEGERS, SINGLE_INTEGERS, rounded_up, rounding_bound
+from limen.support.options import checked_size
+from limen.transforms import checking
+from limen.transforms.integer_sums import in_whole_numbers
+from limen.transforms.layered import RECTIFIED
+from limen.transforms.lines import clear_of_lines, extent
+from limen.transforms.relu import input_ramps
+from limen.transforms.unroll import one_tick
 
 _USUAL_SHARE = 1e-4  # of an output's size, or of the lines' extent, that float32 may cost
 

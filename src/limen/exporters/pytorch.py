@@ -4,14 +4,14 @@ from typing import Any, final
 
 import numpy as np
 
-from limen.core.activations import GROUPED, Activation
-from limen.core.edits import with_inputs, with_outputs
-from limen.core.errors import InputError, NetworkError, OptionError
-from limen.core.extras import imported
-from limen.core.network import Network
-from limen.core.numbers import Array
 from limen.exporters.precision import in_floats
 from limen.exporters.stages import Plan, Read, Stage, plan
+from limen.network.activations import GROUPED, Activation
+from limen.network.edits import with_inputs, with_outputs
+from limen.network.network import Network
+from limen.support.errors import InputError, NetworkError, OptionError
+from limen.support.extras import imported
+from limen.support.numbers import Array
 
 torch = imported("torch", "to_torch")
 Module: Any = torch.nn.Module

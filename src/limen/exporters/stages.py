@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from limen.core.activations import GROUPED, Activation
-from limen.core.network import Network
-from limen.core.numbers import Array
+from limen.network.activations import GROUPED, Activation
+from limen.network.network import Network
+from limen.support.numbers import Array
 
 _SMALL_MATRIX, _CELLS_A_CONNECTION = 256, 8
 

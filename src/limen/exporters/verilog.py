@@ -2,11 +2,11 @@
 
 import re
 
-from limen.core.errors import counted
-from limen.core.network import Network
-from limen.core.transforms.whole import whole_sum
 from limen.exporters.identifiers import Identifiers, in_comment, plain
 from limen.exporters.product import Export, as_file
+from limen.network.network import Network
+from limen.support.errors import counted
+from limen.transforms.integer_sums import whole_sum
 
 # Those of SystemVerilog and of Icarus too, since tools read a .v file in several ways.
 _KEYWORDS = re.compile(

@@ -8,18 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from limen.core import reference
-from limen.core.edits import with_inputs
-from limen.core.errors import InputError, NetworkError, OptionError, excerpt
-from limen.core.meaning import Meaning
-from limen.core.network import Network
-from limen.core.numbers import Array
-from limen.core.rows import as_bits, as_table
-from limen.core.transforms.hardening import boolean_source
-from limen.core.transforms.rectifying import DISTANCE
 from limen.exporters.identifiers import in_comment
 from limen.exporters.product import Export, as_file
 from limen.logic import Logic
+from limen.network import reference
+from limen.network.edits import with_inputs
+from limen.network.metadata import Meaning
+from limen.network.network import Network
+from limen.network.rows import as_bits, as_table
+from limen.support.errors import InputError, NetworkError, OptionError, excerpt
+from limen.support.numbers import Array
+from limen.transforms.recover_thresholds import boolean_source
+from limen.transforms.relu import DISTANCE
 
 _MOST_FLIPS = 1024  # tried at once
 

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from limen.core import progress
-from limen.core.numbers import Array, rounding_bound
 from limen.functions import boxes
-from limen.functions.intervals import Interval
 from limen.functions.splines import Spline
 from limen.functions.targets import Affine, Formula
+from limen.support import progress
+from limen.support.numbers import Array, rounding_bound
+from limen.verify.intervals import Interval
 
 Encloser = Callable[[Array, Array, Array], Affine]  # from boxes, and the pieces that they lie in
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from limen.core.numbers import Array
+from limen.support.numbers import Array
 
 
 def lattice(axes: Sequence[Array]) -> Array:

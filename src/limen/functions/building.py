@@ -8,19 +8,19 @@ from typing import final
 
 import numpy as np
 
-from limen.core import limits
-from limen.core.errors import LimitError, OptionError, excerpt, listed
-from limen.core.numbers import rounding_bound
-from limen.core.spec import checked_effort
 from limen.functions import boxes, grids
 from limen.functions.composition import composed
+from limen.functions.corridor import tube_around
 from limen.functions.parts import Part, require_units
 from limen.functions.plans import Unplannable
 from limen.functions.sigmoids import sigmoids
 from limen.functions.splines import Spline, add_spline, tightest
 from limen.functions.staircase import staircase
 from limen.functions.targets import Formula, Sampled, Target
-from limen.functions.tubes import tube_around
+from limen.support import limits
+from limen.support.errors import LimitError, OptionError, excerpt, listed
+from limen.support.numbers import rounding_bound
+from limen.support.options import checked_effort
 
 _ACTIVATIONS = ("threshold", "relu", "sigmoid")
 _METHODS = ("textbook", "grid")

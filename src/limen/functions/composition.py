@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from limen.core.linear import Linear
-from limen.core.numbers import Array
 from limen.functions import bisection
+from limen.functions.corridor import tube_around
 from limen.functions.parts import Part, require_units
 from limen.functions.plans import Plan, Unplannable
 from limen.functions.splines import Point, Spline, add_spline, corners
 from limen.functions.targets import Formula
-from limen.functions.tubes import tube_around
+from limen.support.numbers import Array
+from limen.syntax.linear import Linear
 
 _ROUNDS = 12
 _SLACK = 0.99  # a spline's bound is proved to within a part of this

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from limen.functions.intervals import (
+from limen.verify.intervals import (
     Interval,
     absolute,
     add,

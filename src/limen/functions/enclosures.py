@@ -6,11 +6,11 @@ from typing import Any, final
 
 import numpy as np
 
-from limen.core.activations import STEPS, Activation
-from limen.core.network import Network
-from limen.core.numbers import Array, rounding_bound
-from limen.functions.intervals import Interval
 from limen.functions.targets import Affine
+from limen.network.activations import STEPS, Activation
+from limen.network.network import Network
+from limen.support.numbers import Array, rounding_bound
+from limen.verify.intervals import Interval
 
 _BLOCK_CELLS = 1 << 19
 _SINGLE = 2.0**29  # float32's rounding over float64's

@@ -6,13 +6,13 @@ from functools import partial, reduce
 
 import numpy as np
 
-from limen.core import grammar
-from limen.core.errors import OptionError, ReadError, excerpt, listed, located
-from limen.core.grammar import Expression, Literal, Name
-from limen.core.linear import ARITHMETIC, Linear, calculate
-from limen.core.outline import outline
 from limen.functions.elementary import ELEMENTARY
 from limen.functions.program import Program
+from limen.support.errors import OptionError, ReadError, excerpt, listed, located
+from limen.syntax import grammar
+from limen.syntax.grammar import Expression, Literal, Name
+from limen.syntax.linear import ARITHMETIC, Linear, calculate
+from limen.syntax.outline import outline
 
 CONSTANTS = ("pi", "π", "e")
 _ALIASES = {"ln": "log"} | {f"arc{name[1:]}": name for name in ELEMENTARY if name[0] == "a"}

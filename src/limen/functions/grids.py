@@ -7,10 +7,10 @@ from itertools import pairwise, product
 
 import numpy as np
 
-from limen.core.numbers import Array, rounding_bound
 from limen.functions import boxes
 from limen.functions.parts import MOST_UNITS, Part, require_units
 from limen.functions.targets import Formula, Target
+from limen.support.numbers import Array, rounding_bound
 
 MOST_INPUTS = 4
 _COARSE_CELLS, _SETTLED_CELLS = 400, 10_000  # past the second, an estimate is trusted

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, final
 
-from limen.core.builder import Builder, fresh_names
-from limen.core.errors import LimitError
-from limen.core.network import Network
+from limen.network.builder import Builder, fresh_names
+from limen.network.network import Network
+from limen.support.errors import LimitError
 
 MOST_UNITS = 1_000_000
 

@@ -8,10 +8,10 @@ from typing import NamedTuple, final
 
 import numpy as np
 
-from limen.core.linear import Linear, total
-from limen.core.numbers import Array, exact
 from limen.functions import boxes
 from limen.functions.targets import Formula
+from limen.support.numbers import Array, exact
+from limen.syntax.linear import Linear, total
 
 _RANGE_CELLS = 4096
 _MOST_STEPS = 400

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple, final
 
 import numpy as np
 
-from limen.core.numbers import Array, Exact, as_float
 from limen.functions.elementary import ELEMENTARY, Elementary, near, raised
-from limen.functions.intervals import Interval, add, clipped, multiply, negate
+from limen.support.numbers import Array, Exact, as_float
+from limen.verify.intervals import Interval, add, clipped, multiply, negate
 
 _ZERO = Interval(0.0, 0.0)
 

@@ -7,13 +7,7 @@ from typing import final
 
 import numpy as np
 
-from limen.core import reference
-from limen.core.activations import STEPS
-from limen.core.engines.staircase import staircases
-from limen.core.errors import counted
-from limen.core.network import Network
-from limen.core.numbers import Array, rounding_bound
-from limen.core.verdict import Counterexample, Verdict
+from limen.engines.staircase import staircases
 from limen.functions import boxes
 from limen.functions.bisection import Encloser, Outcome, bisect, spline_pieces
 from limen.functions.composition import composed_bound
@@ -22,6 +16,12 @@ from limen.functions.grids import simplex_bound
 from limen.functions.parts import Part
 from limen.functions.splines import Spline
 from limen.functions.targets import Affine, Formula, Sampled, Target
+from limen.network import reference
+from limen.network.activations import STEPS
+from limen.network.network import Network
+from limen.network.verdict import Counterexample, Verdict
+from limen.support.errors import counted
+from limen.support.numbers import Array, rounding_bound
 
 _BOXES, _BOXES_PER_UNIT = 4_000_000, 100
 _UNIT_BOXES = 150_000_000  # boxes times units, where every unit is followed through every box

@@ -3,11 +3,11 @@
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from limen.core.numbers import Array
+from limen.functions.corridor import Tube
 from limen.functions.parts import Part
 from limen.functions.splines import corners
 from limen.functions.staircase import steps
-from limen.functions.tubes import Tube
+from limen.support.numbers import Array
 
 _POINTS, _MOST_UNITS, _PATIENCE = 600, 48, 8
 _MOST_PLACED = 1_500

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from limen.core.errors import InputError, OptionError, excerpt, listed
-from limen.core.files import FilePath
-from limen.core.numbers import Array
 from limen.functions.formulas import read_constant, read_formulas
 from limen.functions.targets import Formula, Sampled, Target, place
+from limen.support.errors import InputError, OptionError, excerpt, listed
+from limen.support.files import FilePath
+from limen.support.numbers import Array
 
 _NEIGHBOURS = 48
 

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Any, final
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limen.core.errors import InputError, LimitError, NetworkError, OptionError, excerpt
-from limen.core.network import Network
-from limen.core.numbers import Array, rounded_up
-from limen.core.rows import as_points, real_table
-from limen.core.spec import Spec, checked_effort, checked_size
-from limen.core.verdict import Verdict
+from limen.network.network import Network
+from limen.network.rows import as_points, real_table
+from limen.network.verdict import Verdict
+from limen.support.errors import InputError, LimitError, NetworkError, OptionError, excerpt
+from limen.support.numbers import Array, rounded_up
+from limen.support.options import checked_effort, checked_size
+from limen.verify.spec import Spec
 
 if TYPE_CHECKING:
     from limen.functions.sources import Source

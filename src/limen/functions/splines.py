@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from limen.core.numbers import Array, rounding_bound
+from limen.functions.corridor import Tube
 from limen.functions.parts import Part
-from limen.functions.tubes import Tube
+from limen.support.numbers import Array, rounding_bound
 
 Point = tuple[float, float]
 Line = tuple[Point, Point]  # through two points, the left one first

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from limen.functions.corridor import Tube
 from limen.functions.parts import MOST_UNITS, Part, TooManyUnits, require_units
-from limen.functions.tubes import Tube
 
 
 def steps(tube: Tube, error: float) -> tuple[list[float], list[float]]:

@@ -7,11 +7,11 @@ from typing import NamedTuple, final
 
 import numpy as np
 
-from limen.core.errors import InputError
-from limen.core.numbers import Array, rounding_bound
 from limen.functions import boxes
-from limen.functions.intervals import Interval
 from limen.functions.program import Program
+from limen.support.errors import InputError
+from limen.support.numbers import Array, rounding_bound
+from limen.verify.intervals import Interval
 
 SAMPLES = 20_000
 _SUSPECTS = 2_000  # boxes that are followed towards a pole or an undefined value

@@ -8,11 +8,11 @@ outputs: out
 
 from typing import Any
 
-from limen.core.errors import OptionError, excerpt, listed
 from limen.gallery import association, functions, learning, logic, regions, time
 from limen.gallery.machine import Machine
 from limen.gallery.time import run_tape
 from limen.gallery.trials import EXAMPLES
+from limen.support.errors import OptionError, excerpt, listed
 
 __all__ = ["Machine", "exhibit", "get", "names", "run_tape"]
 

@@ -5,10 +5,10 @@ from itertools import product
 
 import numpy as np
 
-from limen.core.network import Network
-from limen.core.numbers import Array
 from limen.functions import Function
 from limen.gallery.machine import Machine, built
+from limen.network.network import Network
+from limen.support.numbers import Array
 
 _LETTERS = ("#####..#....#....#....#..", "#....#....#....#....#####", "#...#.#.#...#...#.#.#...#")
 _DIE = """real inputs: u

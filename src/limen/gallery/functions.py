@@ -1,9 +1,9 @@
 """From one pulse to a surface."""
 
 from limen import api
-from limen.core.network import Network
 from limen.functions import Function
 from limen.gallery.machine import Machine, built
+from limen.network.network import Network
 
 
 def _wave() -> Function:

@@ -3,9 +3,9 @@
 from functools import cache
 from typing import Any
 
-from limen.core.network import Network
 from limen.gallery.machine import Machine, built
 from limen.logic import Logic
+from limen.network.network import Network
 
 Board = str  # nine of "x" (the machine's), "o" and "."
 NAND = [[0, 0], [0, 1], [1, 0], [1, 1]], [1, 1, 1, 0]

@@ -2,10 +2,10 @@
 
 from itertools import product
 
-from limen.core.builder import Builder
-from limen.core.network import Network
 from limen.gallery.machine import Machine, typed
 from limen.logic import Logic
+from limen.network.builder import Builder
+from limen.network.network import Network
 
 
 def _start(n: int) -> tuple[Builder, list[str]]:

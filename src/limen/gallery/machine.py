@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import Any, final
 
 from limen import api
-from limen.core.network import Network
-from limen.core.spec import Spec
 from limen.logic import Logic
+from limen.network.network import Network
+from limen.verify.spec import Spec
 
 
 @final

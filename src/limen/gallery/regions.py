@@ -2,8 +2,8 @@
 
 import math
 
-from limen.core.network import Network
 from limen.gallery.machine import Machine, built
+from limen.network.network import Network
 from limen.regions import Region
 
 Outline = list[tuple[float, float]]

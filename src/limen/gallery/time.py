@@ -3,10 +3,10 @@
 import random
 from collections import defaultdict
 
-from limen.core.builder import Builder
-from limen.core.network import Network
 from limen.gallery.machine import Machine, built, typed
 from limen.logic import Logic
+from limen.network.builder import Builder
+from limen.network.network import Network
 
 # The four-state busy beaver. It is in state A when no other was set a tick before.
 _BEAVER = """

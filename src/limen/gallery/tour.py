@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from html import escape
 
 from limen import gallery
-from limen.core.files import FilePath
 from limen.drawing.explorer import contents, figure, save_page
+from limen.support.files import FilePath
 
 _TITLE = "From association to universal approximation"
 _OPENING = (

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from limen.core.network import Network
-from limen.core.numbers import Array
 from limen.gallery.association import bars_and_stripes, letters
 from limen.gallery.learning import as_row, digits
+from limen.network.network import Network
+from limen.support.numbers import Array
 
 
 class Trial(NamedTuple):

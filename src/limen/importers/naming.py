@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from limen.core.errors import OptionError, counted
+from limen.support.errors import OptionError, counted
 
 
 def given_names(kind: str, names: Sequence[str] | None, count: int) -> list[str] | None:

@@ -8,15 +8,15 @@ from typing import Any, final
 
 import numpy as np
 
-from limen.core import files, limits
-from limen.core.errors import ReadError, excerpt, listed, located, note
-from limen.core.extras import imported
-from limen.core.labels import class_names
-from limen.core.network import Network
-from limen.core.numbers import Array
-from limen.core.transforms.pruning import without_dead_units
 from limen.importers.onnx_operators import Choice, Operators, Value
 from limen.importers.sums import Assembly, Sums
+from limen.network.labels import class_names
+from limen.network.network import Network
+from limen.support import files, limits
+from limen.support.errors import ReadError, excerpt, listed, located, note
+from limen.support.extras import imported
+from limen.support.numbers import Array
+from limen.transforms.prune import without_dead_units
 
 # A file may ask for this many numbers, and so many more for each of its bytes.
 _NUMBERS, _NUMBERS_A_BYTE = 1 << 24, 12

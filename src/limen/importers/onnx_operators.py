@@ -7,8 +7,8 @@ from typing import Any, NamedTuple, final
 
 import numpy as np
 
-from limen.core.numbers import Array
 from limen.importers.sums import Assembly, Sums
+from limen.support.numbers import Array
 
 
 class Choice(NamedTuple):

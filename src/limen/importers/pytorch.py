@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from limen.core.errors import NetworkError, OptionError, excerpt, listed
-from limen.core.network import Network
-from limen.core.numbers import Array
 from limen.importers.naming import given_names, input_names
 from limen.importers.sums import Assembly
+from limen.network.network import Network
+from limen.support.errors import NetworkError, OptionError, excerpt, listed
+from limen.support.numbers import Array
 
 _ACTIVATIONS = {"ReLU": "relu", "Sigmoid": "sigmoid", "Tanh": "tanh", "Softmax": "softmax"}
 _PASSIVE = ("Identity", "Flatten", "Dropout", "AlphaDropout")

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from limen.core.errors import NetworkError, OptionError, excerpt
-from limen.core.labels import class_names, plain_labels
-from limen.core.network import Network
-from limen.core.numbers import Array
 from limen.importers.naming import given_names, input_names
 from limen.importers.sums import Assembly, Sums
+from limen.network.labels import class_names, plain_labels
+from limen.network.network import Network
+from limen.support.errors import NetworkError, OptionError, excerpt
+from limen.support.numbers import Array
 
 _ACTIVATIONS = {"identity": "linear", "logistic": "sigmoid"}
 _ACTIVATIONS |= {name: name for name in ("relu", "tanh", "softmax")}

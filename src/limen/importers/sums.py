@@ -6,11 +6,11 @@ from typing import NamedTuple, final
 
 import numpy as np
 
-from limen.core import limits
-from limen.core.activations import BOOLEAN, STEPS
-from limen.core.builder import Builder, Names
-from limen.core.network import Network
-from limen.core.numbers import Array
+from limen.network.activations import BOOLEAN, STEPS
+from limen.network.builder import Builder, Names
+from limen.network.network import Network
+from limen.support import limits
+from limen.support.numbers import Array
 
 _DENSITY = 0.25
 

@@ -6,9 +6,9 @@ from typing import Any, final
 
 import numpy as np
 
-from limen.core.activations import Activation, activate
-from limen.core.jit import compilable, compiled, prefetch
-from limen.core.numbers import Array
+from limen.network.activations import Activation, activate
+from limen.support.jit import compilable, compiled, prefetch
+from limen.support.numbers import Array
 
 _COMPILED_WEIGHTS = 20_000
 

@@ -13,11 +13,11 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from limen.core.builder import Builder
-from limen.core.errors import InputError, OptionError, excerpt, listed
-from limen.core.labels import class_names, plain_labels
-from limen.core.network import Network
-from limen.core.numbers import Array
+from limen.network.builder import Builder
+from limen.network.labels import class_names, plain_labels
+from limen.network.network import Network
+from limen.support.errors import InputError, OptionError, excerpt, listed
+from limen.support.numbers import Array
 
 
 class DataError(InputError, ValueError):

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from limen import tables
-from limen.core.errors import OptionError, ReadError, excerpt, located
-from limen.core.files import FilePath
-from limen.core.numbers import Array
+from limen.support.errors import OptionError, ReadError, excerpt, located
+from limen.support.files import FilePath
+from limen.support.numbers import Array
 
 
 class Dataset(NamedTuple):

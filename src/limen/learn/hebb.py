@@ -9,9 +9,9 @@ from typing import Any, Self, final
 import numpy as np
 from sklearn.utils.validation import check_array, check_is_fitted
 
-from limen.core.builder import Builder
-from limen.core.numbers import Array
 from limen.learn.base import DataError, Learner, ParameterError, dense
+from limen.network.builder import Builder
+from limen.support.numbers import Array
 
 
 def _with_one(X: Array) -> Array:

@@ -5,10 +5,10 @@ from typing import Any, Self, final
 
 import numpy as np
 
-from limen.core.builder import Builder, fresh_names
-from limen.core.jit import compilable, compiled
-from limen.core.numbers import Array
 from limen.learn.base import DataError, Learner, dense
+from limen.network.builder import Builder, fresh_names
+from limen.support.jit import compilable, compiled
+from limen.support.numbers import Array
 
 _LARGEST_FIELD = 1 << 23  # weights are whole numbers, whose sums float32 then holds exactly
 _PYTHON_CELLS = 1 << 18

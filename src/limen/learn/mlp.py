@@ -9,16 +9,16 @@ from scipy import sparse
 from sklearn.base import RegressorMixin
 from sklearn.utils import check_random_state
 
-from limen.core import progress
-from limen.core.activations import Activation, activate
-from limen.core.builder import Builder
-from limen.core.jit import compiled
-from limen.core.network import Network
-from limen.core.numbers import Array
 from limen.learn.backpropagation import Layers, gather_scaled
 from limen.learn.base import Classifier, DataError, Learner, ParameterError, dense
 from limen.learn.scaling import Scaling
 from limen.learn.starting import Start, start_from
+from limen.network.activations import Activation, activate
+from limen.network.builder import Builder
+from limen.network.network import Network
+from limen.support import progress
+from limen.support.jit import compiled
+from limen.support.numbers import Array
 
 _HIDDEN = {name: Activation(name) for name in ("relu", "tanh", "sigmoid")}
 _HIDDEN["logistic"] = Activation.SIGMOID

@@ -12,13 +12,13 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils import assert_all_finite, check_random_state
 
-from limen.core import progress
-from limen.core.builder import Builder
-from limen.core.numbers import FLOAT_INTEGERS, Array, exact, whole_multiples
 from limen.learn.base import Classifier, DataError, ParameterError, as_data_error, dense
 from limen.learn.scaling import Scaling
 from limen.learn.textbook import Update, by_hand
 from limen.learn.weights import Weights
+from limen.network.builder import Builder
+from limen.support import progress
+from limen.support.numbers import FLOAT_INTEGERS, Array, exact, whole_multiples
 
 _SMALL_CELLS = 1 << 17
 _PATIENT_ROWS = 200_000  # a small table gets this many before the rule is taken to be stuck

@@ -10,13 +10,13 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from limen.core import progress
-from limen.core.builder import Builder, fresh_names
-from limen.core.network import Network
-from limen.core.numbers import Array
-from limen.core.rows import counting
 from limen.learn.backpropagation import adam
 from limen.learn.base import Learner, dense
+from limen.network.builder import Builder, fresh_names
+from limen.network.network import Network
+from limen.network.rows import counting
+from limen.support import progress
+from limen.support.numbers import Array
 
 _EXACT_CELLS = 1 << 21  # states of the smaller layer, times the units of the larger
 _SMALL_VISIBLE, _SMALL_HIDDEN, _HIDDEN = 24, 12, 256

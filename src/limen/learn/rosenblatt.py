@@ -8,11 +8,11 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils import check_random_state
 
-from limen.core.builder import Builder
-from limen.core.numbers import Array
 from limen.learn.base import Classifier, ParameterError, dense
 from limen.learn.perceptron import Perceptron
 from limen.learn.scaling import Scaling
+from limen.network.builder import Builder
+from limen.support.numbers import Array
 
 _BLOCK_CELLS = 1 << 22
 _LEAST_SIDE = 8  # of a square that is taken for an image

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from limen.core.jit import compilable, prefetch, reorderable
-from limen.core.numbers import Array
+from limen.support.jit import compilable, prefetch, reorderable
+from limen.support.numbers import Array
 
 
 @compilable

@@ -12,10 +12,10 @@ import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import check_random_state
 
-from limen.core import progress
-from limen.core.builder import Builder
-from limen.core.numbers import Array
 from limen.learn.base import Learner, ParameterError, dense
+from limen.network.builder import Builder
+from limen.support import progress
+from limen.support.numbers import Array
 
 _STEPS = 700  # that a fit takes at least, by default
 _MEMORY = 8  # step t has a share of this over t, so that the first poor guesses fade

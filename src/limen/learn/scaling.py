@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from limen.core.numbers import Array
+from limen.support.numbers import Array
 
 _SAMPLE_CELLS, _LEAST_ROWS = 1 << 20, 1024
 _ALIKE = 4

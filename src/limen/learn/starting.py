@@ -6,15 +6,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from limen.core.activations import BOOLEAN, Activation, activate
-from limen.core.errors import excerpt, listed
-from limen.core.network import Network
-from limen.core.numbers import Array
-from limen.core.transforms.hardening import boolean_source
-from limen.core.transforms.layering import layer_widths, layered
-from limen.core.transforms.softening import logic_gain, softened
 from limen.learn.base import DataError, ParameterError, dense
 from limen.learn.scaling import Scaling
+from limen.network.activations import BOOLEAN, Activation, activate
+from limen.network.network import Network
+from limen.support.errors import excerpt, listed
+from limen.support.numbers import Array
+from limen.transforms.layered import layer_widths, layered
+from limen.transforms.recover_thresholds import boolean_source
+from limen.transforms.sigmoid import logic_gain, softened
 
 _MOST_WEIGHTS = 50_000_000
 _SAMPLE_ROWS = 2048

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from operator import mul
 from typing import NamedTuple
 
-from limen.core.numbers import Exact, written
+from limen.support.numbers import Exact, written
 
 Vector = tuple[Exact, ...]
 

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from limen.core.jit import compiled
-from limen.core.numbers import Array
 from limen.learn.rule import learn
 from limen.learn.scaling import Scaling
+from limen.support.jit import compiled
+from limen.support.numbers import Array
 
 _PYTHON_WORK = 400_000  # multiplications, which cost about what loading the kernel does
 _PIECE_CELLS = 1 << 26  # between two looks at Ctrl-C

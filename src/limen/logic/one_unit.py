@@ -4,16 +4,16 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, islice
 from typing import TYPE_CHECKING
 
-from limen.core import limits
-from limen.core.errors import LimitError, NetworkError, OptionError, excerpt, listed
-from limen.core.grammar import quoted
-from limen.core.lowering import whole_unit
-from limen.core.network import Network
-from limen.core.rows import counting
-from limen.core.separability import Separation, separate
-from limen.logic.synthesis.draft import Unit
-from limen.logic.tabulation import tabulate
-from limen.logic.truth import as_column
+from limen.circuits.lowering import whole_unit
+from limen.circuits.tabulation import tabulate
+from limen.circuits.threshold_graph import Unit
+from limen.circuits.truth_tables import as_column
+from limen.network.network import Network
+from limen.network.rows import counting
+from limen.support import limits
+from limen.support.errors import LimitError, NetworkError, OptionError, excerpt, listed
+from limen.support.names import quoted
+from limen.verify.separability import Separation, separate
 
 if TYPE_CHECKING:
     from limen.logic.spec import Logic

@@ -7,17 +7,18 @@ from typing import Any, final
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limen.core.engines.sliced import SlicedEngine
-from limen.core.errors import OptionError, excerpt
-from limen.core.gates import Gates
-from limen.core.network import Network
-from limen.core.numbers import Array
-from limen.core.rows import as_bits, as_table
-from limen.core.spec import THRESHOLD_OPTIONS, Spec, checked_effort
-from limen.core.verdict import Verdict
-from limen.logic.circuit import Circuit
+from limen.circuits.circuit import Circuit
+from limen.circuits.xag import Gates
+from limen.engines.sliced import SlicedEngine
 from limen.logic.readers.formula import read_formulas
 from limen.logic.readers.function import Widths, tabulate
+from limen.network.network import Network
+from limen.network.rows import as_bits, as_table
+from limen.network.verdict import Verdict
+from limen.support.errors import OptionError, excerpt
+from limen.support.numbers import Array
+from limen.support.options import checked_effort
+from limen.verify.spec import THRESHOLD_OPTIONS, Spec
 
 
 @final
@@ -89,16 +90,16 @@ class Logic(Spec):
         return ~self._evaluate(X, named)[..., len(self.outputs) :]
 
     def construct(self, **options: Any) -> Network:
-        from limen.logic.synthesis.driver import synthesise
+        from limen.synthesis.driver import synthesise
 
         return synthesise(self, **options)
 
     def verify(self, net: Network, **options: Any) -> Verdict:
         if not (self.circuit.taps or net.clocked or net.latency or net.period > 1):
-            from limen.logic.proof import verify
+            from limen.verify.cec import verify
 
             return verify(net, self, **options)
-        from limen.logic.clocked.proof import Comparison
+        from limen.verify.sec import Comparison
 
         inputs, outputs = self.match(net)
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from limen.core import limits
-from limen.core.errors import OptionError
-from limen.core.numbers import Array, Exact, exact
-from limen.regions.planes import HalfSpace, plane_of
+from limen.support import limits
+from limen.support.errors import OptionError
+from limen.support.numbers import Array, Exact, exact
+from limen.verify.halfspaces import HalfSpace, plane_of
 
 MOST_FACETS = 100_000
 _HULL_FACETS = {3: MOST_FACETS, 4: 8_000, 5: 2_000, 6: 600}  # up to which a hull is quick

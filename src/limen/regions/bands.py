@@ -9,11 +9,11 @@ from typing import final
 
 import numpy as np
 
-from limen.core.numbers import Array, exact
 from limen.regions.balls import Ball
-from limen.regions.cells import Cell
 from limen.regions.formula import Test
-from limen.regions.planes import HalfSpace, Plane, across, plane_of
+from limen.support.numbers import Array, exact
+from limen.verify.cells import Cell
+from limen.verify.halfspaces import HalfSpace, Plane, across, plane_of
 
 EPSILON = float(np.finfo(float).eps)
 _ROUNDINGS = 1 << 19  # that a corner may move by, since a sharp one moves far more than its sides

@@ -4,13 +4,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any
 
-from limen.core.errors import NetworkError
-from limen.core.meaning import Label
-from limen.core.network import Network
-from limen.core.numbers import Array
-from limen.core.verdict import Verdict
-from limen.logic.synthesis.options import Options
+from limen.network.metadata import Label
+from limen.network.network import Network
+from limen.network.verdict import Verdict
 from limen.regions.formula import Formula
+from limen.support.errors import NetworkError
+from limen.support.numbers import Array
+from limen.synthesis.options import Options
 
 Places = tuple[Sequence[int], Sequence[int]]  # as `Spec.match` gives them
 

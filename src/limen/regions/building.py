@@ -1,9 +1,9 @@
 """Choosing among the ways to build a region."""
 
-from limen.logic.synthesis.layering import layered
-from limen.logic.synthesis.options import Options
 from limen.regions.bodies import Body
 from limen.regions.formula import Formula
+from limen.synthesis.layering import layered
+from limen.synthesis.options import Options
 
 
 def candidates(body: Body, options: Options) -> list[Formula]:

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from typing import final
 
-from limen.logic.synthesis.counting import threshold
-from limen.logic.synthesis.draft import Bounds, Draft
+from limen.circuits.threshold_graph import Bounds, Draft
 from limen.regions.formula import Formula, Test
 from limen.regions.rings import Point, Ring, cross, dot
+from limen.synthesis.counting import threshold
 
 Polygon = Sequence[Ring]
 Chain = tuple[int, int]  # the first and the last of a run of sides

@@ -5,9 +5,9 @@ from typing import Any
 
 import shapely
 
-from limen.core.numbers import exact
-from limen.regions.planes import HalfSpace, as_built, plane_of
 from limen.regions.rings import SHARPEST, Ring, cross, minus, rings_of
+from limen.support.numbers import exact
+from limen.verify.halfspaces import HalfSpace, as_built, plane_of
 
 _SLIVER, _OVERLAP = 8, 64  # in roundings
 _SHARPEST = 100  # an overlap moves a tip further than rounding does

@@ -8,19 +8,19 @@ from typing import Any, final
 
 import numpy as np
 
-from limen.core.builder import Builder
-from limen.core.engines.sliced import SlicedEngine
-from limen.core.gates import Gates
-from limen.core.network import Network
-from limen.core.numbers import Array, exact, rounding_bound
-from limen.logic.circuit import Circuit, Gate
-from limen.logic.proof import verify_quickly
+from limen.circuits.circuit import Circuit, Gate
+from limen.circuits.threshold_graph import Draft
+from limen.circuits.xag import Gates
+from limen.engines.sliced import SlicedEngine
 from limen.logic.spec import Logic
-from limen.logic.synthesis.draft import Draft
-from limen.logic.synthesis.optimiser import optimise
-from limen.logic.synthesis.options import Options
+from limen.network.builder import Builder
+from limen.network.network import Network
 from limen.regions.balls import Ball
-from limen.regions.planes import HalfSpace, float_weights
+from limen.support.numbers import Array, exact, rounding_bound
+from limen.synthesis.optimiser import optimise
+from limen.synthesis.options import Options
+from limen.verify.cec import verify_quickly
+from limen.verify.halfspaces import HalfSpace, float_weights
 
 Test = HalfSpace | Ball
 

@@ -7,18 +7,18 @@ from typing import final
 
 import numpy as np
 
-from limen.core.meaning import Label
-from limen.core.network import Network
-from limen.core.numbers import Array
-from limen.core.verdict import Verdict
-from limen.logic.synthesis.draft import Draft
-from limen.logic.synthesis.options import Options
+from limen.circuits.threshold_graph import Draft
+from limen.network.metadata import Label
+from limen.network.network import Network
+from limen.network.verdict import Verdict
 from limen.regions.balls import Ball
 from limen.regions.bands import SurfaceBand
 from limen.regions.bodies import Body, Places
 from limen.regions.formula import Formula, Test
-from limen.regions.planes import float_weights
 from limen.regions.proof import Claim
+from limen.support.numbers import Array
+from limen.synthesis.options import Options
+from limen.verify.halfspaces import float_weights
 
 _USUAL_SHARE = 0.01  # of the smallest radius, when no tolerance is given
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from limen.core import progress
-from limen.core.numbers import Array, rounding_bound
+from limen.support import progress
+from limen.support.numbers import Array, rounding_bound
 
 _RANDOM_DIRECTIONS, _RANDOM_DIMENSIONS = 256, 4
 _PENALTIES = (

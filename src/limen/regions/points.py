@@ -6,19 +6,19 @@ from typing import Any, final
 
 import numpy as np
 
-from limen.core.errors import InputError, ReadError, counted, excerpt
-from limen.core.labels import as_decisions
-from limen.core.network import Network
-from limen.core.numbers import Array, exact
-from limen.core.verdict import Counterexample, Verdict
-from limen.logic.synthesis.draft import Bounds, Draft
-from limen.logic.synthesis.fusing import fused
-from limen.logic.synthesis.options import Options
+from limen.circuits.threshold_graph import Bounds, Draft
+from limen.network.labels import as_decisions
+from limen.network.network import Network
+from limen.network.verdict import Counterexample, Verdict
 from limen.regions.bodies import Body, Places
 from limen.regions.formula import Formula
 from limen.regions.peeling import Cut, peel
-from limen.regions.planes import HalfSpace, plane_of
 from limen.regions.trees import tree_formula
+from limen.support.errors import InputError, ReadError, counted, excerpt
+from limen.support.numbers import Array, exact
+from limen.synthesis.collapse import fused
+from limen.synthesis.options import Options
+from limen.verify.halfspaces import HalfSpace, plane_of
 
 _FEW_POINTS, _FEW_CUTS = 64, 12
 _WORK = 3e9  # multiplications in one step of each fit

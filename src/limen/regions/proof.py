@@ -8,22 +8,23 @@ from typing import Any, final
 
 import numpy as np
 
-from limen.core import progress, reference
-from limen.core.activations import STEPS, Activation
-from limen.core.errors import counted
-from limen.core.labels import as_decisions
-from limen.core.network import Network
-from limen.core.numbers import Array, rounded_up
-from limen.core.verdict import Counterexample, Verdict
+from limen.circuits.threshold_graph import Draft
 from limen.logic import Logic
-from limen.logic.synthesis.draft import Draft
+from limen.network import reference
+from limen.network.activations import STEPS, Activation
+from limen.network.labels import as_decisions
+from limen.network.network import Network
+from limen.network.verdict import Counterexample, Verdict
 from limen.regions.bands import EPSILON, Band, SurfaceBand
 from limen.regions.bodies import Body, Places
-from limen.regions.cells import Cell, clipped
 from limen.regions.formula import Formula
-from limen.regions.planes import HalfSpace, as_built, unsigned
 from limen.regions.subdivision import Piece, Subdivision
 from limen.regions.unfolding import Unfolded, require_real, unfold
+from limen.support import progress
+from limen.support.errors import counted
+from limen.support.numbers import Array, rounded_up
+from limen.verify.cells import Cell, clipped
+from limen.verify.halfspaces import HalfSpace, as_built, unsigned
 
 MOST_DIMENSIONS = 6  # in which space is cut into cells
 _WORK = 3_000_000  # about two microseconds each

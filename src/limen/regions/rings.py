@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import shapely
 
-from limen.core.numbers import Exact, exact, whole_multiples
-from limen.regions.planes import HalfSpace, as_built, plane_of
+from limen.support.numbers import Exact, exact, whole_multiples
+from limen.verify.halfspaces import HalfSpace, as_built, plane_of
 
 Point = tuple[Exact, Exact]
 

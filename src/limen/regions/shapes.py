@@ -7,15 +7,10 @@ from typing import Any, final
 import numpy as np
 import shapely
 
-from limen.core import limits
-from limen.core.errors import ReadError, counted, excerpt, note
-from limen.core.meaning import Label
-from limen.core.network import Network
-from limen.core.numbers import Array
-from limen.core.verdict import Verdict
-from limen.logic.synthesis.draft import UNBOUNDED, Bounds
-from limen.logic.synthesis.fusing import fused
-from limen.logic.synthesis.options import Options
+from limen.circuits.threshold_graph import UNBOUNDED, Bounds
+from limen.network.metadata import Label
+from limen.network.network import Network
+from limen.network.verdict import Verdict
 from limen.regions.bands import EPSILON, EdgeBand
 from limen.regions.bodies import Body, Places
 from limen.regions.constructions import Drafter
@@ -23,6 +18,11 @@ from limen.regions.convex import convex_parts
 from limen.regions.formula import Formula
 from limen.regions.proof import Claim
 from limen.regions.rings import SHARPEST, rings_of, segments_of
+from limen.support import limits
+from limen.support.errors import ReadError, counted, excerpt, note
+from limen.support.numbers import Array
+from limen.synthesis.collapse import fused
+from limen.synthesis.options import Options
 
 MOST_EDGES = 1_000_000
 _THINNEST = 64  # roundings by which a corner must stand out to be given a unit

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Any, final
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limen.core.errors import InputError, OptionError, excerpt
-from limen.core.network import Network
-from limen.core.numbers import Array
-from limen.core.rows import as_points, real_table
-from limen.core.spec import THRESHOLD_OPTIONS, Spec, checked_effort, checked_size
-from limen.core.verdict import Verdict
+from limen.network.network import Network
+from limen.network.rows import as_points, real_table
+from limen.network.verdict import Verdict
+from limen.support.errors import InputError, OptionError, excerpt
+from limen.support.numbers import Array
+from limen.support.options import checked_effort, checked_size
+from limen.verify.spec import THRESHOLD_OPTIONS, Spec
 
 if TYPE_CHECKING:
     from limen.regions.bodies import Body
@@ -87,8 +88,8 @@ class Region(Spec):
         return result[0] if one_row else result
 
     def construct(self, **given: Any) -> Network:
-        from limen.logic.synthesis.options import Options
         from limen.regions.building import candidates
+        from limen.synthesis.options import Options
 
         options, nets = Options.of("a region", ("textbook",), **given), []
         for formula in candidates(self._body, options)[:2]:

@@ -11,14 +11,14 @@ from typing import NamedTuple, final
 
 import numpy as np
 
-from limen.core.numbers import rounding_bound
-from limen.logic.synthesis.draft import Draft
+from limen.circuits.threshold_graph import Draft
 from limen.regions.balls import Ball
 from limen.regions.bands import Band, SurfaceBand
-from limen.regions.cells import Cell, orthants
+from limen.regions.cofactor import Residue
 from limen.regions.formula import Formula, Test
-from limen.regions.planes import HalfSpace, Plane, across
-from limen.regions.residue import Residue
+from limen.support.numbers import rounding_bound
+from limen.verify.cells import Cell, orthants
+from limen.verify.halfspaces import HalfSpace, Plane, across
 
 _CELL_WORK = 30
 _CROWD = (

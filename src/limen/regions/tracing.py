@@ -8,14 +8,14 @@ from typing import Any
 
 import shapely
 
-from limen.core.errors import NetworkError, OptionError, listed
-from limen.core.network import Network
-from limen.logic.synthesis.draft import Draft
-from limen.regions.cells import Cell, Corner, clipped
+from limen.circuits.threshold_graph import Draft
+from limen.network.network import Network
 from limen.regions.formula import Formula
-from limen.regions.planes import Plane, plane_of, unsigned
 from limen.regions.subdivision import Subdivision
 from limen.regions.unfolding import unfold
+from limen.support.errors import NetworkError, OptionError, listed
+from limen.verify.cells import Cell, Corner, clipped
+from limen.verify.halfspaces import Plane, plane_of, unsigned
 
 
 def traced(net: Network, output: str | None, bounds: Sequence[float] | None) -> Any:

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from limen.core.numbers import exact
-from limen.logic.synthesis.draft import Draft
+from limen.circuits.threshold_graph import Draft
 from limen.regions.formula import Formula
-from limen.regions.planes import HalfSpace, across, opposite
+from limen.support.numbers import exact
+from limen.verify.halfspaces import HalfSpace, across, opposite
 
 
 def as_fitted(feature: int, threshold: float) -> float:

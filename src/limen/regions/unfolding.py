@@ -3,14 +3,14 @@
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
-from limen.core.activations import STEPS, Activation
-from limen.core.errors import NetworkError, excerpt
-from limen.core.linear import Linear, total
-from limen.core.network import Network
-from limen.core.numbers import Exact, whole_multiples
-from limen.logic.synthesis.draft import Draft
+from limen.circuits.threshold_graph import Draft
+from limen.network.activations import STEPS, Activation
+from limen.network.network import Network
 from limen.regions.formula import Formula
-from limen.regions.planes import HalfSpace, plane_of
+from limen.support.errors import NetworkError, excerpt
+from limen.support.numbers import Exact, whole_multiples
+from limen.syntax.linear import Linear, total
+from limen.verify.halfspaces import HalfSpace, plane_of
 
 _MOST_SUMS = 256  # that the Boolean part of a unit with real inputs may take
 

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from limen.core import files
-from limen.core.errors import ReadError
+from limen.support import files
+from limen.support.errors import ReadError
 from limen.tables import headers
 from limen.tables.cells import Line, chosen_columns, require_distinct
 from limen.tables.formats import AS_CSV

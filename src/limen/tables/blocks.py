@@ -8,10 +8,10 @@ from typing import Any, final
 import numpy as np
 import pyarrow as pa
 
-from limen.core import limits
-from limen.core.errors import ReadError, excerpt, listed, note
-from limen.core.numbers import Array
-from limen.core.rows import BITS
+from limen.network.rows import BITS
+from limen.support import limits
+from limen.support.errors import ReadError, excerpt, listed, note
+from limen.support.numbers import Array
 from limen.tables.cells import (
     Line,
     as_word,

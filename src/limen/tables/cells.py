@@ -7,8 +7,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from limen.core.errors import ReadError, excerpt, listed
-from limen.core.rows import BITS
+from limen.network.rows import BITS
+from limen.support.errors import ReadError, excerpt, listed
 
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")  # what a spreadsheet would run
 

@@ -10,8 +10,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from limen.core.errors import ReadError, counted
-from limen.core.numbers import Array
+from limen.support.errors import ReadError, counted
+from limen.support.numbers import Array
 from limen.tables.cells import Line
 
 

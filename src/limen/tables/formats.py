@@ -11,8 +11,8 @@ from typing import Any, BinaryIO
 import pyarrow as pa
 import pyarrow.csv
 
-from limen.core import limits
-from limen.core.errors import ReadError, excerpt
+from limen.support import limits
+from limen.support.errors import ReadError, excerpt
 
 _SHEET_ROWS = 1 << 20  # as in Excel
 _SHEET_CELLS = 100_000_000

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from limen.core.errors import ReadError, counted, listed, note
+from limen.support.errors import ReadError, counted, listed, note
 from limen.tables.cells import Line, as_word, columns_of, folded, is_number, is_value
 
 _LABELLED_ROWS = 10  # among this many, a label that occurs only once is suspect

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from limen.core import files, limits
-from limen.core.errors import ReadError, located
-from limen.core.numbers import Array
+from limen.support import files, limits
+from limen.support.errors import ReadError, located
+from limen.support.numbers import Array
 
 _IDX_TYPES = {8: "u1", 9: "i1", 11: ">i2", 12: ">i4", 13: ">f4", 14: ">f8"}
 

@@ -9,9 +9,9 @@ from typing import Any, BinaryIO, final
 import numpy as np
 import pyarrow as pa
 
-from limen.core import files, progress
-from limen.core.errors import LimitError, ReadError
-from limen.core.numbers import Array
+from limen.support import files, progress
+from limen.support.errors import LimitError, ReadError
+from limen.support.numbers import Array
 from limen.tables import headers
 from limen.tables.blocks import Block
 from limen.tables.cells import cut_line, is_rule

@@ -6,8 +6,8 @@ from typing import final
 
 import numpy as np
 
-from limen.core.errors import ReadError, excerpt, note
-from limen.core.numbers import Array
+from limen.support.errors import ReadError, excerpt, note
+from limen.support.numbers import Array
 from limen.tables.blocks import Block
 from limen.tables.cells import Line, chosen_columns, require_distinct
 

@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from limen.core.files import as_bytes
-from limen.core.numbers import Array
+from limen.support.files import as_bytes
+from limen.support.numbers import Array
 from limen.tables.cells import guarded
 
 _PLAIN = re.compile(r'[^",\r\n]*')

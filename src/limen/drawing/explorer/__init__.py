@@ -4,11 +4,11 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-from limen.core.files import FilePath
 from limen.drawing.explorer.contents import contents
 from limen.drawing.explorer.page import figure, save_page
 from limen.drawing.runs import network_of
 from limen.drawing.style import shown
+from limen.support.files import FilePath
 
 __all__ = ["contents", "figure", "save_explorer", "save_page"]
 

@@ -8,15 +8,6 @@ from typing import Any
 import numpy as np
 
 from limen import api
-from limen.core import limits, rows
-from limen.core.edits import unit_parts
-from limen.core.errors import InputError, OptionError
-from limen.core.grammar import quoted
-from limen.core.network import Network
-from limen.core.numbers import Array, written
-from limen.core.spec import Spec
-from limen.core.transforms.rectifying import on_corners
-from limen.core.verdict import Verdict
 from limen.drawing import window
 from limen.drawing.activity import as_rows, failing_inputs
 from limen.drawing.diagram import Diagram, output_names, unit_scales
@@ -26,7 +17,17 @@ from limen.drawing.style import SERIES, shown
 from limen.drawing.summary import summarise
 from limen.drawing.truth import wanted
 from limen.drawing.views import is_readable
+from limen.network import rows
+from limen.network.edits import unit_parts
+from limen.network.network import Network
+from limen.network.verdict import Verdict
 from limen.regions import Region
+from limen.support import limits
+from limen.support.errors import InputError, OptionError
+from limen.support.names import quoted
+from limen.support.numbers import Array, written
+from limen.transforms.relu import on_corners
+from limen.verify.spec import Spec
 
 _MOST_SIGNALS, _MOST_CONNECTIONS, _MOST_ROWS = 50_000, 1_000_000, 10_000
 _TABLE_INPUTS, _SAMPLED_ROWS, _CURVE_POINTS = 10, 256, 800

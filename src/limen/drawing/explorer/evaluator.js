@@ -1,4 +1,4 @@
-// What a network computes, as limen/core/reference.py defines it, and its text form.
+// What a network computes, as limen/network/reference.py defines it, and its text form.
 
 const DECIMAL = /^([+-]?)(\d*)\.?(\d*)(?:e([+-]?\d{1,3}))?$/i;
 const FRACTION = /^([+-]?\d+)\/(\d*[1-9]\d*)$/;

@@ -9,8 +9,8 @@ from html import escape
 from importlib.resources import files
 from typing import Any
 
-from limen.core.files import FilePath, replacing
 from limen.drawing import style
+from limen.support.files import FilePath, replacing
 
 # Each after those that it imports. A page from a file cannot load modules, so they are joined.
 _SCRIPTS = ("evaluator", "elements", "units", "diagram", "controls", "tables", "plots", "explorer")

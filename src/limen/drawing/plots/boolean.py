@@ -8,11 +8,6 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from limen import api
-from limen.core import limits
-from limen.core.errors import NetworkError
-from limen.core.network import Network
-from limen.core.numbers import Array
-from limen.core.spec import Spec
 from limen.drawing import truth, window
 from limen.drawing.activity import as_rows, signal_values, stimulus
 from limen.drawing.plots.axes import given_or_new, name_axes, plain
@@ -20,6 +15,11 @@ from limen.drawing.plots.painting import paint
 from limen.drawing.plots.plane import draw_lines, shade
 from limen.drawing.style import AMBER, BLUE, FAINT, GREY, INK, PAPER, RED, shown
 from limen.logic import Logic
+from limen.network.network import Network
+from limen.support import limits
+from limen.support.errors import NetworkError
+from limen.support.numbers import Array
+from limen.verify.spec import Spec
 
 _MOST_NAMES, _MOST_CELLS = 48, 10_000_000
 _SQUARE = np.array([[-0.4, 1.4], [-0.4, 1.4]])

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from limen.core.activations import STEPS, Activation
-from limen.core.spec import Spec
 from limen.drawing import window
 from limen.drawing.plots.axes import add_legend, given_or_new, name_axes
 from limen.drawing.runs import network_of
 from limen.drawing.style import AMBER, GREY, INK, LIT, SERIES, SKY, brief
 from limen.drawing.truth import wanted
+from limen.network.activations import STEPS, Activation
+from limen.verify.spec import Spec
 
 _MOST_PIECES = 120  # more pulses or corners than this would hide the curve
 

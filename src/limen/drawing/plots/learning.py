@@ -9,14 +9,14 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
-from limen.core import limits
-from limen.core.errors import InputError, OptionError, excerpt
-from limen.core.numbers import Array
 from limen.drawing import window
 from limen.drawing.plots.axes import add_legend, given_or_new, name_axes, plain
 from limen.drawing.plots.plane import draw_lines, framed, scatter, shade
 from limen.drawing.runs import network_of, required_frames
 from limen.drawing.style import INK, RED, SERIES, shown
+from limen.support import limits
+from limen.support.errors import InputError, OptionError, excerpt
+from limen.support.numbers import Array
 
 _MOST_IMAGES, _MOST_NAMES, _MOST_WEIGHTS = 100, 32, 25_000_000
 _HISTORIES = {

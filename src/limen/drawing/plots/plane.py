@@ -11,14 +11,14 @@ from matplotlib.colors import to_rgba
 from matplotlib.patches import Patch, PathPatch
 from matplotlib.path import Path
 
-from limen.core.network import Network
-from limen.core.numbers import Array
-from limen.core.spec import Spec
 from limen.drawing import window
 from limen.drawing.activity import signal_values
 from limen.drawing.plots.axes import add_legend, given_or_new, name_axes
 from limen.drawing.runs import network_of
 from limen.drawing.style import AMBER, BLUE, GREY, INK, LIT, SERIES, SKY, brief
+from limen.network.network import Network
+from limen.support.numbers import Array
+from limen.verify.spec import Spec
 
 _MOST_LINES, _MOST_SUMMED_LINES = 24, 12
 _MARKERS = "os^Dv<>pXh"

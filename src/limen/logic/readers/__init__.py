@@ -3,13 +3,13 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from limen.core.files import FilePath, read_bytes, read_text
-from limen.logic.circuit import Circuit
+from limen.circuits.circuit import Circuit
 from limen.logic.readers.aiger import read_aiger
 from limen.logic.readers.bench import read_bench
 from limen.logic.readers.blif import read_blif
 from limen.logic.readers.formula import read_formulas
 from limen.logic.readers.pla import read_pla
+from limen.support.files import FilePath, read_bytes, read_text
 
 CIRCUITS: dict[str, Callable[[FilePath], Circuit]] = {
     ".logic": lambda path: read_formulas(read_text(path)),

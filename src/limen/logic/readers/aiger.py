@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from limen.core import limits
-from limen.core.errors import ReadError, excerpt
-from limen.core.files import as_text
-from limen.logic.circuit import Circuit
+from limen.circuits.circuit import Circuit
 from limen.logic.readers.netlist import Cell, Latch, Netlist, count
+from limen.support import limits
+from limen.support.errors import ReadError, excerpt
+from limen.support.files import as_text
 
 _SYMBOL = re.compile(r"([ilob])(\d{1,9}) (.*\S)\s*")
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from functools import partial
 
-from limen.core.errors import ReadError, excerpt, listed
-from limen.logic.circuit import OPERATORS, Circuit
+from limen.circuits.circuit import OPERATORS, Circuit
 from limen.logic.readers.netlist import Cell, Latch, Netlist, logical_lines
+from limen.support.errors import ReadError, excerpt, listed
 
 _NAME = r"[^\s=,()]+(?:\(\d+\))?"
 _PORT = re.compile(rf"(INPUT|OUTPUT) ?\( ?({_NAME}) ?\)", re.IGNORECASE)

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from limen.core import limits
-from limen.core.errors import ReadError, excerpt
-from limen.core.order import dependency_order
-from limen.logic.circuit import Circuit
+from limen.circuits.circuit import Circuit
 from limen.logic.readers.netlist import Cell, Latch, Netlist, buffer, logical_lines
+from limen.support import limits
+from limen.support.errors import ReadError, excerpt
+from limen.support.topological import dependency_order
 
 # Any other directive that is not handled describes timing or area, and changes no function.
 _REFUSED = {

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from limen.core.errors import ReadError, excerpt
-from limen.core.numbers import Array
-from limen.logic.circuit import Circuit
-from limen.logic.truth import as_integer
+from limen.circuits.circuit import Circuit
+from limen.circuits.truth_tables import as_integer
+from limen.support.errors import ReadError, excerpt
+from limen.support.numbers import Array
 
 OFF, ON, FREE, SILENT = range(4)  # FREE in an input's place stands for both of its values
 

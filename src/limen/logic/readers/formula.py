@@ -3,13 +3,14 @@
 from functools import partial, reduce
 from itertools import groupby
 
-from limen.core import grammar, limits
-from limen.core.errors import ReadError, excerpt, listed, located
-from limen.core.grammar import Apply, Declaration, Expression, Literal, Name
-from limen.core.linear import ARITHMETIC, Linear, calculate
-from limen.core.numbers import whole_multiples
-from limen.core.outline import Outline, outline
-from limen.logic.circuit import OPERATORS, Circuit, Gate, Tap
+from limen.circuits.circuit import OPERATORS, Circuit, Gate, Tap
+from limen.support import limits
+from limen.support.errors import ReadError, excerpt, listed, located
+from limen.support.numbers import whole_multiples
+from limen.syntax import grammar
+from limen.syntax.grammar import Apply, Declaration, Expression, Literal, Name
+from limen.syntax.linear import ARITHMETIC, Linear, calculate
+from limen.syntax.outline import Outline, outline
 
 # Every part of a formula is a sum of signals; a truth value is a sum that is only ever 0 or 1.
 Value = Linear[int]

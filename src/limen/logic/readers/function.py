@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from limen.core import limits, progress
-from limen.core.errors import OptionError, ReadError, excerpt, listed
-from limen.logic.circuit import Circuit
-from limen.logic.truth import as_integer
+from limen.circuits.circuit import Circuit
+from limen.circuits.truth_tables import as_integer
+from limen.support import limits, progress
+from limen.support.errors import OptionError, ReadError, excerpt, listed
 
 Widths = Mapping[str, int] | Sequence[str] | str
 

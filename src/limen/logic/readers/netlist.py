@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, final
 
-from limen.core.errors import ReadError, excerpt, note
-from limen.core.order import dependency_order
-from limen.logic.circuit import Circuit, Tap
+from limen.circuits.circuit import Circuit, Tap
+from limen.support.errors import ReadError, excerpt, note
+from limen.support.topological import dependency_order
 
 
 class Cell(NamedTuple):

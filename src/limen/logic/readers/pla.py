@@ -4,11 +4,11 @@ from collections import Counter
 
 import numpy as np
 
-from limen.core import limits
-from limen.core.errors import ReadError, excerpt
-from limen.logic.circuit import Circuit
+from limen.circuits.circuit import Circuit
 from limen.logic.readers.cubes import FREE, OFF, ON, SILENT, Cubes
 from limen.logic.readers.netlist import count, logical_lines
+from limen.support import limits
+from limen.support.errors import ReadError, excerpt
 
 _TYPES = ("f", "fd", "fr", "fdr", "r", "dr")
 _UNSUPPORTED = (".mv", ".kiss", ".symbolic", ".symbolic-output", ".pair", ".label")

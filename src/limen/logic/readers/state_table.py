@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from limen import tables
-from limen.core import limits
-from limen.core.errors import ReadError, excerpt
-from limen.logic.circuit import Circuit, Tap
+from limen.circuits.circuit import Circuit, Tap
 from limen.logic.readers.cubes import FREE, Cubes
 from limen.logic.readers.truth_table import EXPECTED, WORDS, circuit_of
+from limen.support import limits
+from limen.support.errors import ReadError, excerpt
 
 _PRESENT = re.compile(r"(?i)((present|current)[ _]?)?state|present|current|from")
 _NEXT = re.compile(r"(?i)next([ _]?state)?|to")

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limen.core import limits
-from limen.core.errors import InputError, OptionError, ReadError, excerpt
-from limen.core.files import FilePath
-from limen.core.numbers import Array
-from limen.core.rows import BITS, as_bits
-from limen.logic.circuit import Circuit
+from limen.circuits.circuit import Circuit
+from limen.circuits.truth_tables import as_integer
 from limen.logic.readers.cubes import FREE, OFF, ON, SILENT, Cubes
-from limen.logic.truth import as_integer
+from limen.network.rows import BITS, as_bits
+from limen.support import limits
+from limen.support.errors import InputError, OptionError, ReadError, excerpt
+from limen.support.files import FilePath
+from limen.support.numbers import Array
 
 if TYPE_CHECKING:
     from limen.tables import Line, Table
@@ -165,8 +165,8 @@ def _paint(given: Array, column: Array, dashes: Array) -> Array:
 
 def _require_covered(cubes: Cubes) -> None:
     """For a table too wide to list, SAT says whether its dashes cover every row."""
-    from limen.core.gates import Gates
-    from limen.logic.sat import Solver
+    from limen.circuits.xag import Gates
+    from limen.verify.sat import Solver
 
     gates = Gates(len(cubes.inputs))
     rows = cubes._replace(outputs=["any"], wanted=np.full((len(cubes.given), 1), ON, np.uint8))

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from limen.core.errors import OptionError
-from limen.core.files import FilePath, read_bytes, read_text
+from limen.support.errors import OptionError
+from limen.support.files import FilePath, read_bytes, read_text
 
 if TYPE_CHECKING:
     from limen.regions.bodies import Body

@@ -7,13 +7,13 @@ import numpy as np
 import shapely
 
 from limen import tables
-from limen.core.errors import ReadError, listed
-from limen.core.files import FilePath
-from limen.core.meaning import Label
-from limen.core.numbers import Array
+from limen.network.metadata import Label
 from limen.regions.points import Points
 from limen.regions.readers.filling import filled
 from limen.regions.shapes import Shapes
+from limen.support.errors import ReadError, listed
+from limen.support.files import FilePath
+from limen.support.numbers import Array
 
 _AXES = (("x", "lon", "lng", "long", "longitude", "easting"), ("y", "lat", "latitude", "northing"))
 _RINGS = ("ring", "part", "polygon", "shape")

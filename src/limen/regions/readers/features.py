@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 import shapely
 
-from limen.core import limits
-from limen.core.errors import LimitError, ReadError, excerpt, listed
-from limen.core.files import as_bytes
-from limen.core.meaning import Label
+from limen.network.metadata import Label
 from limen.regions.shapes import Shapes
+from limen.support import limits
+from limen.support.errors import LimitError, ReadError, excerpt, listed
+from limen.support.files import as_bytes
 
 _SHAPELESS = (
     shapely.errors.ShapelyError,

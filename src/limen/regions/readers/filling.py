@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import shapely
 
-from limen.core import limits
-from limen.core.errors import ReadError
-from limen.core.numbers import Array
+from limen.support import limits
+from limen.support.errors import ReadError
+from limen.support.numbers import Array
 
 
 @np.errstate(all="ignore")  # GEOS trips the flags on the tiniest numbers

@@ -6,18 +6,19 @@ from fractions import Fraction
 from functools import reduce
 from typing import final
 
-from limen.core import grammar, limits
-from limen.core.errors import ReadError, excerpt, located
-from limen.core.grammar import Apply, Expression, Literal, Name
-from limen.core.linear import ARITHMETIC, Linear, calculate, total
-from limen.core.numbers import as_float
-from limen.core.outline import outline
 from limen.logic.readers.formula import circuit_of
-from limen.logic.synthesis.textbook import gate_by_gate
 from limen.regions.balls import Ball
 from limen.regions.formula import Formula, Test
 from limen.regions.inequalities import Inequalities
-from limen.regions.planes import HalfSpace, plane_of
+from limen.support import limits
+from limen.support.errors import ReadError, excerpt, located
+from limen.support.numbers import as_float
+from limen.syntax import grammar
+from limen.syntax.grammar import Apply, Expression, Literal, Name
+from limen.syntax.linear import ARITHMETIC, Linear, calculate, total
+from limen.syntax.outline import outline
+from limen.synthesis.textbook import gate_by_gate
+from limen.verify.halfspaces import HalfSpace, plane_of
 
 Polynomial = Linear[tuple[int, ...]]  # over products of one or two axes
 Value = Polynomial | Expression  # a real number, or else logic over the tests

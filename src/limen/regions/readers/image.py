@@ -7,10 +7,10 @@ import numpy as np
 import shapely
 from PIL import Image, ImageOps
 
-from limen.core import limits
-from limen.core.errors import LimitError, ReadError, note
-from limen.core.numbers import Array
 from limen.regions.shapes import MOST_EDGES, Shapes
+from limen.support import limits
+from limen.support.errors import LimitError, ReadError, note
+from limen.support.numbers import Array
 
 _MOST_PIXELS = 1 << 26
 

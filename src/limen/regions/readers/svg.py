@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 import shapely
 
-from limen.core import limits
-from limen.core.errors import LimenError, ReadError, excerpt, listed, note
-from limen.core.order import dependency_order
 from limen.regions.readers.filling import filled
 from limen.regions.shapes import Shapes
+from limen.support import limits
+from limen.support.errors import LimenError, ReadError, excerpt, listed, note
+from limen.support.topological import dependency_order
 
 try:
     from lxml import etree

@@ -8,10 +8,10 @@ import numpy as np
 from picosvg.arc_to_cubic import EllipticalArc
 from picosvg.geometric_types import Point
 
-from limen.core import limits
-from limen.core.errors import ReadError
-from limen.core.numbers import Array
 from limen.regions.shapes import MOST_EDGES
+from limen.support import limits
+from limen.support.errors import ReadError
+from limen.support.numbers import Array
 
 Commands = list[tuple[str, Any]]
 

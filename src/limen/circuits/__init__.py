@@ -1,0 +1,1 @@
+"""The working forms of Boolean logic: gates, threshold graphs and truth tables."""

@@ -1,1 +1,0 @@
-"""The Network type and all that every kind of specification shares."""

@@ -1,0 +1,1 @@
+"""The fast ways to run a network. `network/reference.py` defines what they must give."""

@@ -1,1 +1,0 @@
-"""Specifications in time: their proof, their networks, and regular expressions."""

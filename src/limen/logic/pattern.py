@@ -1,0 +1,141 @@
+"""Pattern: a regular expression, as a specification in time."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, final
+
+import numpy as np
+
+from limen.circuits.circuit import Circuit, Tap
+from limen.circuits.truth_tables import as_integer
+from limen.circuits.xag import Gates
+from limen.logic.glushkov import START, Automaton
+from limen.network.alphabet import Alphabet
+from limen.network.builder import Builder
+from limen.network.network import Network
+from limen.network.verdict import Counterexample, Verdict
+from limen.support.errors import OptionError, excerpt
+from limen.support.numbers import Array
+from limen.support.options import checked_effort
+from limen.verify.spec import Spec
+
+
+@final
+class Pattern(Spec):
+    """After each character, whether the text so far is a full match. Each class is an input.
+
+    >>> spec = Pattern("(a|b)*abb")
+    >>> net = spec.construct()
+    >>> net.run(spec.encode("abba"))[:, 0].tolist(), net.matches("babb")
+    ([False, False, True, False], True)
+    """
+
+    build_options = ("method", "effort")
+    check_options = ("effort",)
+
+    def __init__(self, pattern: str | re.Pattern[str], flags: int = 0) -> None:
+        if isinstance(pattern, re.Pattern):
+            flags |= pattern.flags
+            pattern = pattern.pattern
+        if not isinstance(pattern, str):
+            raise OptionError(f"a pattern is text, not {excerpt(pattern)}")
+        self.pattern, self._automaton = pattern, Automaton(pattern, flags)
+        self.inputs, self.outputs = tuple(self._automaton.names.values()), ("match",)
+        self._classes = list(self._automaton.names)
+        self._alphabet = Alphabet(self._classes)
+        self._names = ["start", *(f"p{k}" for k in range(1, len(self._automaton.states)))]
+
+    def __repr__(self) -> str:
+        return f"<Pattern: {excerpt(self.pattern)}>"
+
+    def encode(self, text: str) -> Array:
+        """(len(text), inputs) of bools, for `net.run`."""
+        return self._alphabet.encode(text)
+
+    def construct(self, **options: Any) -> Network:
+        if options.get("method") not in (None, "textbook"):
+            raise OptionError("a pattern has one construction, Glushkov's, which is the textbook's")
+        builder, states, accepting = Builder(), self._automaton.states, self._automaton.accepting
+        inputs = dict(zip(self._classes, map(builder.input, self.inputs)))
+        names, starts_on = self._names, {START}
+        builder.threshold({}, 1, name="start", initial=1, note="on only before the first character")
+        for index, (characters, sources) in enumerate(states[1:], 1):
+            if characters is None:
+                starts_on |= {index} if starts_on & sources else set()
+                terms: dict[Any, int] = {names[source]: 1 for source in sorted(sources)}
+                builder.threshold(terms, 1, name=names[index], initial=index in starts_on)
+            else:
+                terms = {(names[source], 1): 1 for source in sorted(sources)}
+                terms[inputs[characters]] = max(1, len(sources))
+                builder.threshold(terms, max(1, len(sources)) + 1, name=names[index])
+        ends = {names[state]: 1 for state in sorted(accepting)}
+        builder.output(builder.threshold(ends, 1, name="match", initial=START in accepting))
+        net = builder.build(alphabet=self._classes)
+        return replace(
+            net, verdict=self.verify(net, effort=max(1, checked_effort(options.get("effort", 1))))
+        )
+
+    def verify(self, net: Network, **options: Any) -> Verdict:
+        """A network without an alphabet has the pattern's inputs, by name."""
+        from limen.verify.sec import Comparison
+
+        own = net.alphabet or [self._classes[place] for place in self.match(net)[0]]
+        joint = Alphabet([*self._classes, *own])
+        # The proof ranges over the kinds of character, numbered in binary.
+        kinds, kind_of = np.unique(joint.rows, axis=0, return_inverse=True)
+        width = (len(kinds) - 1).bit_length()
+        numbering = Circuit([""] * width)
+        tables = numbering.table(
+            [as_integer(column) for column in np.resize(kinds, (1 << width, kinds.shape[1])).T]
+        )
+
+        def feed(gates: Gates, bits: Sequence[int]) -> tuple[Sequence[int], Sequence[int]]:
+            literals = numbering.literals(gates, bits)
+            found = [literals[signal] for signal in tables]
+            return found[: len(self._classes)], found[len(self._classes) :]
+
+        if len(net.outputs) > 1 and "match" not in net.outputs:
+            raise OptionError("the network needs one output, or one named match")
+        places = [net.outputs.index("match") if len(net.outputs) > 1 else 0]
+        takes_empty = int(START in self._automaton.accepting)
+        if net.alphabet is not None and places == [0] and net.matches("") != takes_empty:
+            sides = {"match": takes_empty}, {"match": 1 - takes_empty}
+            example = Counterexample({name: [] for name in net.inputs}, *sides, tick=-1, text="")
+            return Verdict("refuted", "by the empty text", example)
+        verdict, rows = Comparison(net, self._circuit(), places, width, feed).decide(
+            checked_effort(options.get("effort", 1))
+        )
+        if verdict.counterexample is None:
+            return verdict
+        numbers = (sum(bit << k for k, bit in enumerate(row[::-1])) % len(kinds) for row in rows)
+        text = "".join(_plainest(joint, kind_of.ravel() == number) for number in numbers)
+        return replace(verdict, counterexample=replace(verdict.counterexample, text=text))
+
+    def _circuit(self) -> Circuit:
+        """The automaton in AND and OR gates, with a tap for each state."""
+        states, first = self._automaton.states, len(self.inputs)
+        circuit = Circuit([*self.inputs, *[""] * len(states)])
+        place = {characters: k for k, characters in enumerate(self._classes)}
+        circuit.taps = [Tap(circuit.constant(0), 1, 1)]
+        for characters, sources in states[1:]:
+            if characters is None:
+                taps = [circuit.taps[source] for source in sources]
+                signal = circuit.operator("or", [tap.signal for tap in taps])
+                circuit.taps.append(Tap(signal, 1, max(tap.initial for tap in taps)))
+            else:
+                before = circuit.operator("or", [first + source for source in sources])
+                circuit.taps.append(Tap(circuit.operator("and", [place[characters], before]), 1, 0))
+        circuit.names = {tap.signal: name for tap, name in zip(circuit.taps, self._names)}
+        ends = [circuit.taps[state].signal for state in self._automaton.accepting]
+        circuit.outputs["match"] = circuit.operator("or", ends)
+        return circuit
+
+
+def _plainest(alphabet: Alphabet, chosen: Array) -> str:
+    """A character from these stretches of the alphabet: a letter or a digit, if they have one."""
+    usual = [*map(ord, "abcxyz0123ABC"), *range(32, 127)]
+    places = np.searchsorted(alphabet.starts, usual, "right") - 1
+    return chr(
+        next((c for c, place in zip(usual, places) if chosen[place]), alphabet.starts[chosen][0])
+    )

@@ -1,0 +1,1 @@
+"""The Network type: what it holds, and what it computes. Read `network.py` first."""

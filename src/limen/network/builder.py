@@ -1,0 +1,301 @@
+"""Making a network unit by unit, or layer by layer."""
+
+import itertools
+import math
+from array import array
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, final
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from limen.network.activations import BOOLEAN, GROUPED, STEPS, Activation
+from limen.network.metadata import Meaning
+from limen.network.network import Network
+from limen.network.wiring import Connections, DenseLayer, Wiring
+from limen.support import limits
+from limen.support.errors import LimenError, NetworkError, excerpt, listed
+from limen.support.numbers import Array, Exact, Number, as_float, exact, survives_float
+
+Source = str | tuple[str, int]  # a signal's name, or (name, delay in ticks)
+Weights = Mapping[Any, Number]  # from Source
+
+
+class _Unit(NamedTuple):
+    name: str
+    activation: Activation
+    weights: Weights
+    bias: Number
+    unless: tuple[Source, ...] = ()
+    note: str = ""
+    initial: float = 0
+    single: bool = False
+
+
+@final
+class Builder:
+    """Collects inputs, units and outputs. A signal is its name, and each method returns one.
+
+    >>> b = Builder()
+    >>> x, y = b.input("x"), b.input("y")
+    >>> both = b.threshold({x: 1, y: 1}, 2, name="both")
+    >>> b.output(b.threshold({x: 1, y: 1, both: -2}, 1, name="xor"))
+    >>> b.build()(x=1, y=0)
+    array([ True])
+    """
+
+    def __init__(self) -> None:
+        self._inputs: dict[str, bool] = {}
+        self._units: list[_Unit] = []
+        self._groups: list[range] = []
+        self._dense: list[tuple[int, Sequence[str], Array]] = []
+        self._outputs: dict[str, str] = {}
+        self._taken: set[str] = set()
+        self.faulty: str | None = None  # the unit at which `build` stopped
+
+    def input(self, name: str, *, real: bool = False) -> str:
+        self._inputs[self._claim(name)] = real
+        return name
+
+    def threshold(
+        self,
+        weights: Weights,
+        threshold: Number,
+        *,
+        name: str | None = None,
+        strict: bool = False,
+        unless: Iterable[Source] = (),
+        note: str = "",
+        initial: float = 0,
+    ) -> str:
+        """A unit that fires when its weighted sum is at least the threshold and no veto is on."""
+        activation = Activation.STRICT if strict else Activation.THRESHOLD
+        return self.unit(
+            weights, -threshold, activation, name=name, unless=unless, note=note, initial=initial
+        )
+
+    def unit(
+        self,
+        weights: Weights,
+        bias: Number = 0,
+        activation: str = "linear",
+        *,
+        name: str | None = None,
+        unless: Iterable[Source] = (),
+        note: str = "",
+        initial: float = 0,
+        float32: bool = False,
+    ) -> str:
+        """activation(weighted sum + bias). A delayed source may be a unit that is added later."""
+        kind = _activation(activation)
+        if kind in GROUPED:
+            raise NetworkError(f"{kind} works on several units at once: use Builder.group")
+        vetoes = (unless,) if isinstance(unless, str) else tuple(dict.fromkeys(unless))
+        name = self._claim(name)
+        self._units.append(_Unit(name, kind, dict(weights), bias, vetoes, note, initial, float32))
+        return name
+
+    def group(
+        self,
+        sums: Sequence[tuple[Weights, Number]],
+        activation: str,
+        *,
+        names: Sequence[str] | None = None,
+        note: str = "",
+        initial: Sequence[float] | None = None,
+        float32: bool = False,
+    ) -> list[str]:
+        """A unit for each (weights, bias); with "softmax" or "winner" they form one group."""
+        kind, count = _activation(activation), len(sums)
+        if any(given is not None and len(given) != count for given in (names, initial)):
+            raise NetworkError(f"{count} sums need {count} names and {count} initial values")
+        first = len(self._units)
+        for index, (weights, bias) in enumerate(sums):
+            name = self._claim(None if names is None else names[index])
+            start = 0 if initial is None else initial[index]
+            self._units.append(_Unit(name, kind, dict(weights), bias, (), note, start, float32))
+        if kind in GROUPED and count:
+            self._groups.append(range(first, len(self._units)))
+        return [unit.name for unit in self._units[first:]]
+
+    def layer(
+        self,
+        sources: Sequence[str],
+        weights: ArrayLike,
+        bias: ArrayLike = 0,
+        activation: str = "linear",
+        *,
+        names: Sequence[str] | None = None,
+    ) -> list[str]:
+        """A dense layer, with weights of shape (units, sources). float32 weights stay float32."""
+        try:
+            given = np.asarray(weights)
+            matrix = np.array(given, np.float32 if given.dtype == np.float32 else np.float64)
+            biases = np.broadcast_to(np.asarray(bias, matrix.dtype), matrix.shape[:1])
+        except (TypeError, ValueError):
+            raise NetworkError(
+                "a layer needs a matrix of weights and a bias for each row"
+            ) from None
+        if matrix.ndim != 2 or matrix.shape[1] != len(sources) or not matrix.size:
+            raise NetworkError(
+                f"weights must have shape (units, {len(sources)}), not {matrix.shape}"
+            )
+        if len(set(sources)) != len(sources):
+            raise NetworkError("a layer names a source twice")
+        if given.dtype.kind in "iuO" and not all(map(survives_float, given.ravel().tolist())):
+            sums = [(dict(zip(sources, row)), 0) for row in given.tolist()]
+        else:
+            sums = [({}, 0)] * len(matrix)
+            self._dense.append((len(self._units), tuple(sources), matrix))
+        if matrix.dtype == np.float64:
+            biases = np.broadcast_to(np.asarray(bias), matrix.shape[:1])  # integers stay exact
+        biased = [(row, value) for (row, _), value in zip(sums, biases.tolist())]
+        return self.group(biased, activation, names=names, float32=matrix.dtype == np.float32)
+
+    def output(self, signal: str, name: str | None = None) -> None:
+        """Make a signal an output, under its own name or another."""
+        name = signal if name is None else name
+        if not isinstance(name, str) or not name:
+            raise NetworkError(f"a name must be some text, not {name!r}")
+        if name in self._outputs:
+            raise NetworkError(f"two outputs are named {excerpt(name)}")
+        self._outputs[name] = signal
+
+    def build(self, **fields: Any) -> Network:
+        """The network. The keywords are its typed fields: classes, latency, domain and so on."""
+        units = list(self._units)
+        index = {name: i for i, name in enumerate([*self._inputs, *(unit.name for unit in units)])}
+        boolean = [not real for real in self._inputs.values()]
+        boolean += [unit.activation in BOOLEAN for unit in units]
+        dense = []
+        for first, sources, matrix in self._dense:
+            places = [_find(index, source) for source in sources]
+            if places == list(range(places[0], places[0] + len(places))):
+                dense.append(DenseLayer(first, places[0], matrix))
+            else:
+                for unit, row in enumerate(matrix.tolist(), first):
+                    units[unit] = units[unit]._replace(weights=dict(zip(sources, row)))
+        return Network(
+            inputs=tuple(self._inputs),
+            real_inputs=tuple(self._inputs.values()),
+            units=tuple(unit.name for unit in units),
+            activations=tuple(unit.activation for unit in units),
+            notes=tuple(" ".join(unit.note.split()) for unit in units),
+            initial=tuple(as_float(unit.initial) for unit in units),
+            groups=tuple(self._groups),
+            wiring=self._wire(units, index, boolean, tuple(dense)),
+            outputs=tuple(self._outputs),
+            output_signals=tuple(_find(index, signal) for signal in self._outputs.values()),
+            meaning=Meaning.of(fields),
+        )
+
+    def _claim(self, name: str | None) -> str:
+        if name is None:
+            number = len(self._units) + 1
+            while (name := f"h{number}") in self._taken:
+                number += 1
+        if not isinstance(name, str) or not name:
+            raise NetworkError(f"a name must be some text, not {name!r}")
+        if name in self._taken:
+            raise NetworkError(f"two signals are named {excerpt(name)}")
+        self._taken.add(name)
+        return name
+
+    def _wire(
+        self,
+        units: list[_Unit],
+        index: dict[str, int],
+        boolean: list[bool],
+        dense: tuple[DenseLayer, ...],
+    ) -> Wiring:
+        starts, biases, typed = [0], [], {}
+        links, weights = array("i"), array("d")  # lists would take ten times the memory
+        for number, unit in enumerate(units):
+            try:
+                own, numbers = _connect(unit, index, boolean)
+                logical = unit.activation in STEPS and all(boolean[link[0]] for link in own)
+                floats = [as_float(value) for value in numbers]
+                if logical and not all(map(survives_float, numbers)):
+                    typed[number] = tuple(map(exact, numbers))
+                if 0 in floats[:-1]:
+                    raise NetworkError("a weight is too small for float64")
+            except LimenError as error:
+                self.faulty = unit.name
+                raise type(error)(f"unit {excerpt(unit.name)}: {error}") from None
+            links.extend(itertools.chain.from_iterable(own))
+            weights.extend(floats[:-1])
+            biases.append(floats[-1])
+            starts.append(len(weights))
+        sources, delays, vetoes = np.array(links, np.int32).reshape(-1, 3).T.copy()
+        sparse = Connections(np.array(starts), sources, np.array(weights), delays, vetoes != 0)
+        single = np.array([unit.single for unit in units], bool)
+        return Wiring(sparse, np.array(biases) + 0.0, single, dense, typed)
+
+
+def fresh_names(taken: Container[str]) -> Iterator[str]:
+    """h1, h2 and so on, without these."""
+    return (name for number in itertools.count(1) if (name := f"h{number}") not in taken)
+
+
+@final
+class Names:
+    """Hands out names, none twice.
+
+    >>> names = Names(["a"])
+    >>> names.fresh("a"), names.fresh("a"), names.fresh("b")
+    ('a_2', 'a_3', 'b')
+    """
+
+    def __init__(self, taken: Iterable[str] = ()) -> None:
+        self._last = dict.fromkeys(taken, 1)  # for each name, the last number put after it
+
+    def fresh(self, wanted: str) -> str:
+        name = wanted
+        while name in self._last:
+            self._last[wanted] += 1
+            name = f"{wanted}_{self._last[wanted]}"
+        self._last[name] = 1
+        return name
+
+
+def _connect(
+    unit: _Unit, index: dict[str, int], boolean: list[bool]
+) -> tuple[list[tuple[int, int, bool]], list[Number]]:
+    """A unit's (source, delay, is a veto) triples, and their weights followed by its bias."""
+    merged: dict[tuple[int, int], Number] = {}
+    for source, weight in unit.weights.items():
+        link = _link(index, source)
+        merged[link] = exact(merged[link]) + exact(weight) if link in merged else weight
+    links = [(*link, False) for link, weight in merged.items() if weight != 0]
+    numbers = [weight for weight in merged.values() if weight != 0]
+    if unit.unless:
+        links += [(*_link(index, source), True) for source in unit.unless]
+        if unit.activation not in STEPS or not all(boolean[link[0]] for link in links):
+            raise NetworkError("only a threshold unit over Boolean signals can have a veto")
+        highest: Exact = exact(unit.bias) + sum(max(exact(weight), 0) for weight in numbers)
+        numbers += [-(math.floor(max(highest, 0)) + 1)] * len(unit.unless)
+    return links, [*numbers, unit.bias]
+
+
+def _link(index: dict[str, int], source: Source) -> tuple[int, int]:
+    name, delay = source if isinstance(source, tuple) else (source, 0)
+    if delay:
+        if not isinstance(delay, int | np.integer) or delay < 0:
+            raise NetworkError(f"a delay is a whole number of ticks, not {excerpt(delay)}")
+        limits.require(delay, limits.DELAY, "ticks of delay")
+    return _find(index, name), delay
+
+
+def _find(index: dict[str, int], name: str) -> int:
+    if name not in index:
+        raise NetworkError(f"{excerpt(name)} is never defined")
+    return index[name]
+
+
+def _activation(name: str) -> Activation:
+    try:
+        return Activation(name)
+    except ValueError:
+        raise NetworkError(
+            f"{excerpt(name)} is not an activation; use {listed(Activation)}"
+        ) from None

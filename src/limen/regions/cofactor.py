@@ -1,0 +1,61 @@
+"""What is left of some threshold logic once a part of its inputs is known."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from limen.circuits.threshold_graph import Unit
+
+_LISTED_TOTAL = 1 << 16  # of the weights whose subset sums are listed
+
+
+class Residue(NamedTuple):
+    """Pairs of literals that are meant to be equal, and only what those still depend on."""
+
+    tests: list[int]
+    units: Sequence[tuple[int, Unit]]  # in order
+    pairs: Sequence[tuple[int, int]]
+
+    @property
+    def differs(self) -> bool:
+        """Whether some pair is unequal, whatever the open tests give."""
+        return any(a ^ b == 1 for a, b in self.pairs)
+
+    def given(self, known: dict[int, int]) -> "Residue":
+        """`known` maps signals to literals, and is extended by the units that follow from them."""
+        units = []
+        for signal, unit in self.units:
+            if not known.keys().isdisjoint(unit.weights):
+                unit = _substituted(unit, known)
+                if len(unit.weights) < 2:
+                    known[signal] = unit.literal()
+                    continue
+            units.append((signal, unit))
+        pairs = [
+            (known.get(a >> 1, a & ~1) ^ (a & 1), known.get(b >> 1, b & ~1) ^ (b & 1))
+            for a, b in self.pairs
+        ]
+        pairs = [(a, b) for a, b in pairs if a != b]
+        needed = {literal >> 1 for pair in pairs for literal in pair}
+        kept = []
+        for signal, unit in reversed(units):
+            if signal in needed:
+                needed.update(unit.weights)
+                kept.append((signal, unit))
+        return Residue([test for test in self.tests if test in needed], kept[::-1], pairs)
+
+
+def _substituted(unit: Unit, known: dict[int, int]) -> Unit:
+    terms = [(known.get(source, 2 * source), weight) for source, weight in unit.weights.items()]
+    unit = Unit.of(terms, unit.threshold)
+    sizes = [abs(weight) for weight in unit.weights.values()]
+    if len(sizes) < 3 or max(sizes) == 1 or (rest := sum(sizes)) > _LISTED_TOTAL:
+        return unit
+    # Light connections do not matter if no sum of the heavier ones leaves the decision to them.
+    literals, need = unit.positive()
+    ordered, sums = sorted(literals.items(), key=lambda term: -term[1]), 1
+    for count, (_, size) in enumerate(ordered[:-1], 1):
+        sums, rest = sums | sums << size, rest - size
+        lowest = max(0, need - rest)
+        if not sums >> lowest & (1 << need - lowest) - 1:
+            return Unit.of(ordered[:count], need)
+    return unit

@@ -1,0 +1,25 @@
+"""The stated limits of size and nesting. Input past one is refused before it costs much."""
+
+from limen.support.errors import LimitError
+
+FILE_BYTES = 1 << 30  # a specification or a network; tables that stream have no limit
+SIGNALS = 10_000_000
+PORTS = 1_000_000  # inputs and outputs that a header may claim
+NESTING = 10_000
+RECURSION = 100  # the nesting that is promised where another library's parser recurses
+DIGITS = 1_000
+DELAY = 1_000_000
+COORDINATE = 1e100  # so that products of coordinates stay finite
+TABULATED_BITS = 24
+CELLS = 1 << 29  # of a truth table or a state table
+LABEL_CHARACTERS = 1_000
+
+
+def require(amount: int, limit: int, what: str, line: int | None = None) -> None:
+    """Refuse an amount that is past its limit."""
+    if amount > limit:
+        raise LimitError(f"too many {what}: {amount:,}, where the limit is {limit:,}", line)
+
+
+def too_deep(limit: int, line: int | None = None) -> LimitError:
+    return LimitError(f"nested more than {limit:,} deep, which is the limit", line)

@@ -1,0 +1,1 @@
+"""Networks and formulas as text, and networks as files."""

@@ -1,0 +1,95 @@
+"""The strict multi-layer form: each unit reads the layer before, and the outputs are the last."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+import numpy as np
+
+from limen.network.activations import Activation
+from limen.network.builder import Names
+from limen.network.edits import Link, add_like, rewired, with_inputs, with_outputs
+from limen.network.network import Network
+from limen.support import limits
+from limen.support.numbers import Array
+from limen.transforms.checking import same_function
+from limen.transforms.prune import without_dead_units
+
+RECTIFIED = frozenset({Activation.RELU, Activation.LINEAR})
+
+
+class _Layout(NamedTuple):
+    """For each signal, its own layer, the last that holds a copy, and the units in one copy."""
+
+    levels: Array
+    ends: Array
+    sizes: Array
+    hidden: Activation  # of a real signal's copy in a hidden layer
+    last: Activation  # and in the last layer
+
+
+def to_layered(net: Network) -> Network:
+    return same_function(net, layered(net))
+
+
+def layer_widths(net: Network) -> Array:
+    """The inputs and each layer's units in the layered form, without making it."""
+    levels, ends, sizes, *_ = _layout(net)
+    count = ends.max() + 2
+    copies = np.bincount(levels + 1, sizes, count) - np.bincount(ends + 1, sizes, count)
+    return (np.bincount(levels, minlength=count) + copies.cumsum())[:-1].astype(np.int64)
+
+
+def layered(net: Network) -> Network:
+    net = without_dead_units(net)
+    levels, ends, sizes, hidden, last = _layout(net)
+    if (ends == levels).all():
+        return net
+    limits.require(int(layer_widths(net).sum()), limits.SIGNALS, "signals in the layered form")
+    builder, names, depth = with_inputs(net), Names(net.signals), int(ends.max())
+    spans = defaultdict(list)
+    for span in net.spans:
+        spans[levels[len(net.inputs) + span.start]].append(span)
+    # What stands for each signal in the latest layer.
+    held: dict[str, dict[Link, int]] = {name: {(name, 0): 1} for name in net.signals}
+    carried = [signal for signal in range(len(net.inputs)) if ends[signal]]
+    for level in range(1, depth + 1):
+        for span in spans[level]:
+            parts = rewired(net, span, lambda link: {link: 1} if link[1] else held[link[0]])
+            add_like(builder, net, span, parts)
+        for signal in carried:
+            name, copy = net.signals[signal], {}
+            kind, bias = (last if level == depth else hidden), 0
+            if net.boolean[signal]:
+                kind, bias = Activation.THRESHOLD, -1
+            for sign in (1, -1)[: sizes[signal] if kind == Activation.RELU else 1]:
+                weights = {link: sign * weight for link, weight in held[name].items()}
+                new = names.fresh(f"{name}_{'' if sign > 0 else 'minus_'}at{level}")
+                builder.unit(weights, bias, kind, name=new, note=f"carries {name}")
+                copy[new, 0] = sign
+            held[name] = copy
+        carried += [len(net.inputs) + unit for span in spans[level] for unit in span]
+        carried = [signal for signal in carried if ends[signal] > level]
+    return with_outputs(builder, net, {name: next(iter(own))[0] for name, own in held.items()})
+
+
+def _layout(net: Network) -> _Layout:
+    first, links, outputs = len(net.inputs), net.connections, list(net.output_signals)
+    levels, now = np.array(net.levels), links.delays == 0
+    kinds = np.array([""] * first + list(net.activations))
+    rectified = Activation.RELU in net.activations and set(net.activations) <= RECTIFIED
+    signed = (kinds != Activation.RELU) & ~net.boolean
+    depth = levels.max()
+    if rectified and signed[outputs].any():  # the last layer is linear, and no other
+        sums = np.zeros(len(levels), bool)
+        sums[outputs] = True
+        sums[links.sources] = False
+        sums &= kinds == Activation.LINEAR
+        depth = (levels + ~sums).max()
+        levels[sums & (np.append([0] * first, links.total(now)) > 0)] = depth
+    ends = levels.copy()
+    np.maximum.at(ends, links.sources[now], levels[first + links.targets[now]] - 1)
+    ends[outputs] = depth
+    # A ReLU network stays one: a signal of either sign is carried as relu(x) - relu(-x).
+    hidden = Activation.RELU if rectified else Activation.LINEAR
+    last = Activation.LINEAR if signed[outputs].any() else hidden
+    return _Layout(levels, ends, 1 + (signed & rectified), hidden, last)

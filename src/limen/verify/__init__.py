@@ -1,0 +1,1 @@
+"""Deciding whether a network meets a specification: the driver, and the provers."""
