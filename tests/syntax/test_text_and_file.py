@@ -51,8 +51,9 @@ def test_the_sample_of_each_format_version_opens_whole():
         net = limen.load(SAMPLES / f"version{version}.limen")
         assert f"{net}\n" == (SAMPLES / f"version{version}.net").read_text()
         assert net == limen.load(SAMPLES / f"version{version}.net")
-        assert (net.classes, net.latency, net.error) == (("=cat", 2), 2, 0.001)
-        assert (net.domain["x"], net.alphabet[0]) == ((-1.5, 6.28), ((97, 122),))
+    net = limen.load(SAMPLES / "version1.limen")
+    assert (net.classes, net.latency, net.error) == (("=cat", 2), 2, 0.001)
+    assert (net.domain["x"], net.alphabet[0]) == ((-1.5, 6.28), ((97, 122),))
 
 
 @pytest.mark.parametrize(

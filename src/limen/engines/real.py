@@ -1,13 +1,13 @@
 """Floating-point evaluation, a stage of units at a time: sparse, or on BLAS where that suits."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, final
 
 import numpy as np
 
-from limen.network.activations import GROUPED, Activation, activate
+from limen.network import graph
+from limen.network.activations import Activation, activate
 from limen.network.reference import exact_sum
 from limen.support.numbers import FLOAT_INTEGERS, Array, rounding_bound
 
@@ -85,28 +85,9 @@ class RealEngine:
 
 
 def _schedule(net: "Network", units: Sequence[int]) -> list[list[int]]:
-    """The units in stages. Those of one stage are alike, and read only earlier stages."""
-    first, links = len(net.inputs), net.wiring.sparse
-    layer_of = np.full(net.n_units, -1)
-    for index, layer in enumerate(net.wiring.dense):
-        layer_of[layer.units] = index
-    chosen = set(units)
-    levels = np.zeros(len(net.signals), np.intp)
-    stages: dict[tuple[Any, ...], list[int]] = defaultdict(list)
-    for span in net.spans:
-        if (unit := span.start) not in chosen:
-            continue
-        read = links.sources[links.starts[unit] : links.starts[span.stop]]
-        level = levels[read].max(initial=0)
-        for index in set(layer_of[unit : span.stop].tolist()) - {-1}:
-            level = max(level, levels[net.wiring.dense[index].sources].max())
-        levels[first + unit : first + span.stop] = level + 1
-        kind = net.activations[unit]
-        alone = unit if kind in GROUPED else -1
-        stages[level, alone, layer_of[unit], kind, net.wiring.single[unit], net.logical[unit]] += (
-            span
-        )
-    return [stages[key] for key in sorted(stages)]
+    layers = np.array([blocks[0].first_unit if blocks else -1 for blocks in net.wiring.blocks_of])
+    alike = layers, net.wiring.single, net.logical
+    return [stage.tolist() for stage in graph.stages(net, units, alike)]
 
 
 def _stage(net: "Network", units: list[int]) -> _Stage:
@@ -127,9 +108,12 @@ def _stage(net: "Network", units: list[int]) -> _Stage:
 
 def _matrix(net: "Network", units: list[int]) -> tuple[Array, Any]:
     """The signals that these units read, and the weights on them."""
-    for layer in net.wiring.dense:
-        if units == list(range(net.n_units)[layer.units]) and _suits_blas(
-            layer.weights.size, *layer.weights.shape
+    blocks, mixed = net.wiring.blocks_of[units[0]], net.wiring.sparse.fan_in[units].any()
+    for layer in blocks if len(blocks) == 1 and not mixed else ():
+        if (
+            layer.weights.any(axis=0).all()
+            and units == list(range(net.n_units)[layer.units])
+            and _suits_blas(layer.weights.size, *layer.weights.shape)
         ):
             return np.arange(layer.sources.start, layer.sources.stop), layer.weights
     from scipy.sparse import csr_array

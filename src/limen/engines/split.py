@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from limen.network import graph
 from limen.network.activations import STEPS, Activation
 from limen.support.numbers import Array
 
@@ -28,15 +29,9 @@ def split(net: "Network") -> Split:
     in_front = np.zeros(len(net.signals), bool)
     fractional = links.total(links.weights % 1 != 0) > _FRACTIONAL_FAN_IN
     in_front[first:] = ~net.logical | fractional
-    layers = {layer.first_unit: layer for layer in wiring.dense}
-    for layer in wiring.dense:
-        in_front[first:][layer.units] |= layer.weights.size > _DENSE_WEIGHTS
-    if in_front.any():
-        for unit in reversed(range(net.n_units)):
-            if unit in layers and in_front[first:][layers[unit].units].any():
-                in_front[first:][layers[unit].units] = in_front[layers[unit].sources] = True
-            elif in_front[first + unit]:
-                in_front[links.sources[links.of(unit)]] = True
+    for block in wiring.dense:
+        in_front[first:][block.units] |= block.weights.size > _DENSE_WEIGHTS
+    in_front = graph.cone(net, np.flatnonzero(in_front).tolist())
     front, rest = np.flatnonzero(in_front[first:]), np.flatnonzero(~in_front[first:])
     read = np.zeros(len(net.signals), bool)
     if rest.size:

@@ -12,13 +12,23 @@ from numpy.typing import ArrayLike
 from limen.network.activations import BOOLEAN, GROUPED, STEPS, Activation
 from limen.network.metadata import Meaning
 from limen.network.network import Network
-from limen.network.wiring import Connections, DenseLayer, Wiring
+from limen.network.wiring import Connections, DenseBlock, Wiring
 from limen.support import limits
 from limen.support.errors import LimenError, NetworkError, excerpt, listed
-from limen.support.numbers import Array, Exact, Number, as_float, exact, survives_float
+from limen.support.numbers import (
+    FLOAT_INTEGERS,
+    Array,
+    Exact,
+    Number,
+    as_float,
+    exact,
+    survives_float,
+)
 
 Source = str | tuple[str, int]  # a signal's name, or (name, delay in ticks)
 Weights = Mapping[Any, Number]  # from Source
+
+_LAYER_NEEDS = "a layer needs a matrix of weights and a bias for each row"
 
 
 class _Unit(NamedTuple):
@@ -30,6 +40,13 @@ class _Unit(NamedTuple):
     note: str = ""
     initial: float = 0
     single: bool = False
+
+
+class _Matrix(NamedTuple):
+    units: tuple[str, ...]
+    sources: tuple[str, ...]
+    weights: Array  # of floats, or of integers that floats cannot hold
+    delay: int
 
 
 @final
@@ -48,7 +65,7 @@ class Builder:
         self._inputs: dict[str, bool] = {}
         self._units: list[_Unit] = []
         self._groups: list[range] = []
-        self._dense: list[tuple[int, Sequence[str], Array]] = []
+        self._matrices: list[_Matrix] = []
         self._outputs: dict[str, str] = {}
         self._taken: set[str] = set()
         self.faulty: str | None = None  # the unit at which `build` stopped
@@ -128,29 +145,27 @@ class Builder:
         names: Sequence[str] | None = None,
     ) -> list[str]:
         """A dense layer, with weights of shape (units, sources). float32 weights stay float32."""
+        matrix = _as_matrix(weights, sources)
+        single = matrix.dtype == np.float32
         try:
-            given = np.asarray(weights)
-            matrix = np.array(given, np.float32 if given.dtype == np.float32 else np.float64)
-            biases = np.broadcast_to(np.asarray(bias, matrix.dtype), matrix.shape[:1])
+            np.asarray(bias, float)
+            # Integers are left as they are, and so stay exact.
+            biases = np.broadcast_to(np.asarray(bias, np.float32 if single else None), len(matrix))
         except (TypeError, ValueError):
-            raise NetworkError(
-                "a layer needs a matrix of weights and a bias for each row"
-            ) from None
-        if matrix.ndim != 2 or matrix.shape[1] != len(sources) or not matrix.size:
-            raise NetworkError(
-                f"weights must have shape (units, {len(sources)}), not {matrix.shape}"
-            )
-        if len(set(sources)) != len(sources):
-            raise NetworkError("a layer names a source twice")
-        if given.dtype.kind in "iuO" and not all(map(survives_float, given.ravel().tolist())):
-            sums = [(dict(zip(sources, row)), 0) for row in given.tolist()]
-        else:
-            sums = [({}, 0)] * len(matrix)
-            self._dense.append((len(self._units), tuple(sources), matrix))
-        if matrix.dtype == np.float64:
-            biases = np.broadcast_to(np.asarray(bias), matrix.shape[:1])  # integers stay exact
-        biased = [(row, value) for (row, _), value in zip(sums, biases.tolist())]
-        return self.group(biased, activation, names=names, float32=matrix.dtype == np.float32)
+            raise NetworkError(_LAYER_NEEDS) from None
+        sums: list[tuple[Weights, Number]] = [({}, value) for value in biases.tolist()]
+        units = self.group(sums, activation, names=names, float32=single)
+        self._matrices.append(_Matrix(tuple(units), tuple(sources), matrix, 0))
+        return units
+
+    def connect(
+        self, units: Sequence[str], sources: Sequence[str], weights: ArrayLike, *, delay: int = 0
+    ) -> None:
+        """Give units that were added a further matrix of weights, of shape (units, sources)."""
+        matrix = _as_matrix(weights, sources)
+        if len(matrix) != len(units) or len(set(units)) != len(units):
+            raise NetworkError(f"{len(matrix):,} rows of weights need as many different units")
+        self._matrices.append(_Matrix(tuple(units), tuple(sources), matrix, _delay(delay)))
 
     def output(self, signal: str, name: str | None = None) -> None:
         """Make a signal an output, under its own name or another."""
@@ -167,14 +182,7 @@ class Builder:
         index = {name: i for i, name in enumerate([*self._inputs, *(unit.name for unit in units)])}
         boolean = [not real for real in self._inputs.values()]
         boolean += [unit.activation in BOOLEAN for unit in units]
-        dense = []
-        for first, sources, matrix in self._dense:
-            places = [_find(index, source) for source in sources]
-            if places == list(range(places[0], places[0] + len(places))):
-                dense.append(DenseLayer(first, places[0], matrix))
-            else:
-                for unit, row in enumerate(matrix.tolist(), first):
-                    units[unit] = units[unit]._replace(weights=dict(zip(sources, row)))
+        dense = self._place_matrices(units, index)
         return Network(
             inputs=tuple(self._inputs),
             real_inputs=tuple(self._inputs.values()),
@@ -183,7 +191,7 @@ class Builder:
             notes=tuple(" ".join(unit.note.split()) for unit in units),
             initial=tuple(as_float(unit.initial) for unit in units),
             groups=tuple(self._groups),
-            wiring=self._wire(units, index, boolean, tuple(dense)),
+            wiring=self._wire(units, index, boolean, dense),
             outputs=tuple(self._outputs),
             output_signals=tuple(_find(index, signal) for signal in self._outputs.values()),
             meaning=Meaning.of(fields),
@@ -201,12 +209,39 @@ class Builder:
         self._taken.add(name)
         return name
 
+    def _place_matrices(self, units: list[_Unit], index: dict[str, int]) -> tuple[DenseBlock, ...]:
+        """The matrices that can be kept whole. The others join their units' own weights."""
+        blocks = []
+        fed_with: dict[int, list[int]] = {}  # for a unit that has a block, all that it feeds
+        for matrix in self._matrices:
+            rows = [_find(index, name) - len(self._inputs) for name in matrix.units]
+            columns = [_find(index, name) for name in matrix.sources]
+            if min(rows) < 0:
+                raise NetworkError("an input has no weights; only a unit has")
+            if (
+                matrix.weights.dtype.kind == "f"
+                and _consecutive(rows)
+                and _consecutive(columns)
+                and (fed_with.get(rows[0]) == rows or fed_with.keys().isdisjoint(rows))
+                and all(_is_plain(units[row]) for row in rows)
+            ):
+                blocks.append(DenseBlock(rows[0], columns[0], matrix.weights, matrix.delay))
+                fed_with |= dict.fromkeys(rows, rows)
+                continue
+            links = [(name, matrix.delay) for name in matrix.sources]
+            for row, weights in zip(rows, matrix.weights.tolist()):
+                added = {link: weight for link, weight in zip(links, weights) if weight}
+                if not added.keys().isdisjoint(map(_as_link, units[row].weights)):
+                    raise NetworkError(f"{excerpt(units[row].name)} is connected to a signal twice")
+                units[row] = units[row]._replace(weights={**units[row].weights, **added})
+        return tuple(sorted(blocks, key=lambda block: block.first_unit))
+
     def _wire(
         self,
         units: list[_Unit],
         index: dict[str, int],
         boolean: list[bool],
-        dense: tuple[DenseLayer, ...],
+        dense: tuple[DenseBlock, ...],
     ) -> Wiring:
         starts, biases, typed = [0], [], {}
         links, weights = array("i"), array("d")  # lists would take ten times the memory
@@ -278,12 +313,46 @@ def _connect(
 
 
 def _link(index: dict[str, int], source: Source) -> tuple[int, int]:
-    name, delay = source if isinstance(source, tuple) else (source, 0)
-    if delay:
-        if not isinstance(delay, int | np.integer) or delay < 0:
-            raise NetworkError(f"a delay is a whole number of ticks, not {excerpt(delay)}")
-        limits.require(delay, limits.DELAY, "ticks of delay")
-    return _find(index, name), delay
+    name, delay = _as_link(source)
+    return _find(index, name), _delay(delay) if delay else 0
+
+
+def _as_link(source: Source) -> tuple[str, int]:
+    return source if isinstance(source, tuple) else (source, 0)
+
+
+def _delay(ticks: int) -> int:
+    if not isinstance(ticks, int | np.integer) or ticks < 0:
+        raise NetworkError(f"a delay is a whole number of ticks, not {excerpt(ticks)}")
+    limits.require(ticks, limits.DELAY, "ticks of delay")
+    return int(ticks)
+
+
+def _as_matrix(weights: ArrayLike, sources: Sequence[str]) -> Array:
+    """A copy in float32 or float64, or as it is if floats cannot hold its numbers."""
+    try:
+        given = np.asarray(weights)
+        matrix = np.array(given, np.float32 if given.dtype == np.float32 else np.float64, order="C")
+    except (TypeError, ValueError, OverflowError):
+        raise NetworkError(_LAYER_NEEDS) from None
+    if matrix.ndim != 2 or matrix.shape[1] != len(sources) or not matrix.size:
+        raise NetworkError(f"weights must have shape (units, {len(sources)}), not {matrix.shape}")
+    if len(set(sources)) != len(sources):
+        raise NetworkError("a layer names a source twice")
+    if given.dtype.kind == "O" or (
+        given.dtype.kind in "iu" and abs(matrix).max() >= FLOAT_INTEGERS
+    ):
+        return matrix if all(map(survives_float, given.ravel().tolist())) else given.astype(object)
+    return matrix
+
+
+def _consecutive(places: list[int]) -> bool:
+    return places == list(range(places[0], places[0] + len(places)))
+
+
+def _is_plain(unit: _Unit) -> bool:
+    """Whether a unit has no veto and no number that floats cannot hold."""
+    return not unit.unless and all(map(survives_float, [*unit.weights.values(), unit.bias]))
 
 
 def _find(index: dict[str, int], name: str) -> int:

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from limen.network.activations import GROUPED
 from limen.network.builder import Builder
 from limen.network.network import Network
+from limen.network.wiring import DenseBlock
 from limen.support.errors import NetworkError, excerpt
 from limen.support.numbers import Number, as_float, exact, survives_float
 
@@ -79,15 +80,15 @@ def change_weight(
     target = net.signal_index(unit) - len(net.inputs) if isinstance(unit, str) else unit
     if not (0 <= target < net.n_units and 0 <= signal < len(net.signals)):
         raise NetworkError(f"no weight can lead from {excerpt(source)} to {excerpt(unit)}")
-    for index, layer in enumerate(net.wiring.dense):
-        row, column = target - layer.first_unit, signal - layer.first_source
-        inside = 0 <= row < layer.weights.shape[0] and 0 <= column < layer.weights.shape[1]
-        if inside and not delay and survives_float(value):
-            matrix = layer.weights.copy()
+    for block in net.wiring.blocks_of[target]:
+        row, column = target - block.first_unit, signal - block.first_source
+        inside = block.delay == delay and 0 <= column < block.weights.shape[1]
+        if inside and block.weights[row, column] and _fits(value, block, net.wiring.single[target]):
+            matrix = block.weights.copy()
             matrix[row, column] = as_float(value)
-            dense = list(net.wiring.dense)
-            dense[index] = replace(layer, weights=matrix)
-            return replace(net, wiring=replace(net.wiring, dense=tuple(dense)), verdict=None)
+            changed_block = replace(block, weights=matrix)
+            dense = tuple(changed_block if each is block else each for each in net.wiring.dense)
+            return edited(net, wiring=replace(net.wiring, dense=dense))
 
     key, changed = (net.signals[signal], delay), unit_parts(net, target)
     changed[0][key] = value
@@ -97,7 +98,23 @@ def change_weight(
     for span in net.spans:
         parts = [changed if each == target else unit_parts(net, each) for each in span]
         add_like(builder, net, span, parts)
-    return with_outputs(builder, net)
+    return edited(with_outputs(builder, net))
+
+
+def _fits(value: Number, block: DenseBlock, single: bool) -> bool:
+    """Whether a block can hold a weight, to the precision in which its unit sums."""
+    with np.errstate(over="ignore"):
+        held = float(block.weights.dtype.type(as_float(value)))
+    return survives_float(value) and (held == value or (single and np.isfinite(held)))
+
+
+def edited(net: Network, **changes: Any) -> Network:
+    """A copy with these fields changed, and without what was proved about the original.
+
+    Every change that can alter what a network computes goes through here.
+    """
+    meaning = replace(changes.pop("meaning", net.meaning), error=None)
+    return replace(net, **changes, meaning=meaning, verdict=None)
 
 
 def with_inputs(net: Network) -> Builder:

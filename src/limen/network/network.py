@@ -13,7 +13,7 @@ from limen.engines.clocked import ClockedEngine
 from limen.engines.planner import Engine
 from limen.engines.scalar import ScalarEngine
 from limen.engines.stepper import Stepper
-from limen.network import alphabet, reference, rows
+from limen.network import alphabet, graph, reference, rows
 from limen.network.activations import BOOLEAN, STEPS, Activation
 from limen.network.metadata import Label, Meaning
 from limen.network.reports import Trace, TruthTable
@@ -323,14 +323,7 @@ class Network:
     @cached_property
     def levels(self) -> tuple[int, ...]:
         """For each signal, the units on the longest undelayed path that ends in it."""
-        links = self.connections
-        levels = np.zeros(len(self.signals), np.int64)
-        sources = np.where(links.delays == 0, links.sources, -1)
-        for span in self.spans:
-            read = sources[links.starts[span.start] : links.starts[span.stop]]
-            level = levels[read[read >= 0]].max(initial=0) + 1
-            levels[len(self.inputs) + span.start : len(self.inputs) + span.stop] = level
-        return tuple(levels.tolist())
+        return tuple(graph.levels(self).tolist())
 
     @property
     def depth(self) -> int:
@@ -356,7 +349,7 @@ class Network:
 
     @cached_property
     def clocked(self) -> bool:
-        return bool(self.wiring.sparse.delays.any())
+        return self.wiring.longest_delay > 0
 
     @cached_property
     def boolean(self) -> Array:
@@ -412,7 +405,7 @@ class Network:
         """A unit's weights, in the order of its connections, and then its bias."""
         if unit in self.wiring.typed:
             return self.wiring.typed[unit]
-        weights = self.connections.weights[self.connections.of(unit)].tolist()
+        weights = self.wiring.terms_of(unit)[2].tolist()
         return [*map(exact, weights), exact(self.wiring.bias[unit].item())]
 
     def signal_index(self, name: str) -> int:

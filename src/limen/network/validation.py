@@ -17,6 +17,7 @@ def validate(net: "Network") -> None:
     limits.require(len(net.signals), limits.SIGNALS, "signals")
     _check_names(net)
     _check_shapes(net)
+    _check_repeats(net)
     _check_order(net)
     _check_numbers(net)
     net.meaning.require_fit(len(net.inputs), len(net.outputs))
@@ -64,17 +65,29 @@ def _check_shapes(net: "Network") -> None:
         and all(len({net.activations[unit] for unit in group}) == 1 for group in net.groups),
         "the groups do not match the activations",
     )
-    end = 0
-    for layer in wiring.dense:
+    fed = slice(0, 0)
+    for block in wiring.dense:
         _require(
-            layer.weights.ndim == 2
-            and layer.weights.size
-            and end <= layer.first_unit < layer.units.stop <= count
-            and layer.first_source >= 0
-            and not links.fan_in[layer.units].any(),
-            "a dense layer is out of place",
+            block.weights.ndim == 2
+            and block.weights.size
+            and (block.units == fed or fed.stop <= block.first_unit)
+            and block.units.stop <= count
+            and 0 <= block.first_source < block.sources.stop <= len(net.signals),
+            "a dense block is out of place",
         )
-        end = layer.units.stop
+        _require(0 <= block.delay <= limits.DELAY, "a delay is out of range")
+        fed = block.units
+
+
+def _check_repeats(net: "Network") -> None:
+    """A dense block may not hold a connection that its units have already."""
+    wiring = net.wiring
+    for unit, blocks in enumerate(wiring.blocks_of if wiring.dense else ()):
+        if blocks and (len(blocks) > 1 or wiring.sparse.fan_in[unit]):
+            sources, delays, _ = wiring.terms_of(unit)
+            links = np.sort(delays.astype(np.int64) * len(net.signals) + sources)
+            if (links[1:] == links[:-1]).any():
+                raise NetworkError(f"{excerpt(net.units[unit])} is connected to a signal twice")
 
 
 def _check_order(net: "Network") -> None:
@@ -84,27 +97,34 @@ def _check_order(net: "Network") -> None:
         first_unready[group.start : group.stop] = first_unready[group.start]
     late = np.flatnonzero((links.delays == 0) & (links.sources >= first_unready[links.targets]))
     if late.size:
-        unit, source = net.units[links.targets[late[0]]], net.signals[links.sources[late[0]]]
-        raise NetworkError(
-            f"{excerpt(unit)} reads {excerpt(source)}, which is not an earlier signal; "
-            "only a delayed connection can do that"
-        )
-    for layer in net.wiring.dense:
-        ready = layer.sources.stop <= first_unready[layer.first_unit]
-        _require(ready, "a dense layer reads a signal that is not earlier")
+        raise _read_too_soon(net, links.targets[late[0]], links.sources[late[0]])
+    for block in net.wiring.dense:
+        if not block.delay and block.sources.stop > first_unready[block.first_unit]:
+            signals = np.arange(block.sources.start, block.sources.stop)
+            early = (block.weights != 0) & (signals >= first_unready[block.units, None])
+            if early.any():
+                row, column = np.argwhere(early)[0]
+                raise _read_too_soon(net, block.first_unit + row, signals[column])
+
+
+def _read_too_soon(net: "Network", unit: int, source: int) -> NetworkError:
+    return NetworkError(
+        f"{excerpt(net.units[unit])} reads {excerpt(net.signals[source])}, which is not an "
+        "earlier signal; only a delayed connection can do that"
+    )
 
 
 def _check_numbers(net: "Network") -> None:
     wiring, links = net.wiring, net.wiring.sparse
     initial = np.array(net.initial, float)
-    arrays = [links.weights, wiring.bias, initial, *(layer.weights for layer in wiring.dense)]
+    arrays = [links.weights, wiring.bias, initial, *(block.weights for block in wiring.dense)]
     _require(all(np.isfinite(array).all() for array in arrays), "a weight or a bias is not finite")
     _require(links.weights.all(), "a connection has no weight")
     bits = initial[net.boolean[len(net.inputs) :]]
     _require(((bits == 0) | (bits == 1)).all(), "a unit that fires or not starts at 0 or 1")
     for unit, numbers in wiring.typed.items():
         _require(0 <= unit < net.n_units and net.logical[unit], "exact weights are out of place")
-        floats = [*net.connections.weights[net.connections.of(unit)].tolist(), wiring.bias[unit]]
+        floats = [*wiring.terms_of(unit)[2].tolist(), wiring.bias[unit]]
         _require(list(map(float, numbers)) == floats, "exact weights differ from their floats")
     for unit in np.unique(links.targets[links.vetoes]).tolist():
         *weights, bias = net.exact_numbers(unit)

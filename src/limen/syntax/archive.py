@@ -1,10 +1,13 @@
 """The `.limen` file: a ZIP archive of JSON and NumPy arrays. docs/networks.md describes it."""
 
+import hashlib
 import io
 import json
 import zipfile
 import zlib
+from collections.abc import Sequence
 from fractions import Fraction
+from functools import cache
 from pathlib import Path
 from tokenize import TokenError
 from typing import IO, Any
@@ -14,12 +17,12 @@ import numpy as np
 from limen.network.activations import Activation
 from limen.network.metadata import Meaning
 from limen.network.network import Network
-from limen.network.wiring import Connections, DenseLayer, Wiring
+from limen.network.wiring import Connections, DenseBlock, Wiring
 from limen.support import files, limits
 from limen.support.errors import OptionError, ReadError, located
 from limen.support.numbers import Array, exact
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 ENDINGS = (".limen", ".net")
 
 _HEADER = "network.json"
@@ -71,6 +74,8 @@ def load(path: files.FilePath) -> Network:
 
 def _write(net: Network, file: IO[bytes]) -> None:
     wiring = net.wiring
+    _require_few_weights(wiring.dense)
+    matrices, blocks = _shared_matrices(wiring.dense)
     header = {
         "format": "limen",
         "version": FORMAT_VERSION,
@@ -80,7 +85,7 @@ def _write(net: Network, file: IO[bytes]) -> None:
         "activations": net.activations,
         "notes": net.notes,
         "groups": [[group.start, group.stop] for group in net.groups],
-        "dense": [[layer.first_unit, layer.first_source] for layer in wiring.dense],
+        "dense": blocks,
         "exact": {
             unit: [[number.numerator, number.denominator] for number in numbers]
             for unit, numbers in wiring.typed.items()
@@ -95,7 +100,7 @@ def _write(net: Network, file: IO[bytes]) -> None:
         "initial": np.array(net.initial, float),
         "float32": wiring.single,
     }
-    arrays |= {f"dense{index}": layer.weights for index, layer in enumerate(wiring.dense)}
+    arrays |= {f"dense{index}": matrix for index, matrix in enumerate(matrices)}
     with zipfile.ZipFile(file, "w") as archive:
         # ZipInfo's default date is fixed, so equal networks give equal files.
         archive.writestr(zipfile.ZipInfo(_HEADER), json.dumps(header), zipfile.ZIP_DEFLATED)
@@ -106,6 +111,26 @@ def _write(net: Network, file: IO[bytes]) -> None:
             archive.writestr(zipfile.ZipInfo(f"{name}.npy"), buffer.getvalue(), packing, 1)
         # A file that `load` would refuse must not replace one that it opens.
         _require_small(archive, sum(member.compress_size for member in archive.infolist()))
+
+
+def _shared_matrices(dense: Sequence[DenseBlock]) -> tuple[list[Array], list[list[int]]]:
+    """The distinct matrices, and each block as [first unit, first source, delay, its matrix]."""
+    numbers: dict[tuple[Any, ...], int] = {}
+    matrices, blocks = [], []
+    for block in dense:
+        matrix = np.ascontiguousarray(block.weights)
+        key = matrix.shape, matrix.dtype, hashlib.sha256(matrix.data).digest()
+        if key not in numbers:
+            numbers[key] = len(matrices)
+            matrices.append(matrix)
+        blocks.append([block.first_unit, block.first_source, block.delay, numbers[key]])
+    return matrices, blocks
+
+
+def _require_few_weights(dense: Sequence[DenseBlock]) -> None:
+    """A small file could otherwise name one matrix without end."""
+    size = sum(block.weights.nbytes for block in dense)
+    limits.require(size, limits.FILE_BYTES, "bytes in a network")
 
 
 def _require_small(archive: zipfile.ZipFile, file_bytes: int) -> None:
@@ -142,10 +167,17 @@ def _read(archive: zipfile.ZipFile) -> Network:
             raise TypeError
         return tuple(values)
 
+    @cache
+    def matrix(number: int) -> Array:
+        return array(f"dense{number}", "<f4", "<f8", dimensions=2)
+
     dense = []
-    for index, place in enumerate(header["dense"]):
-        unit, source = each(int, place)
-        dense.append(DenseLayer(unit, source, array(f"dense{index}", "<f4", "<f8", dimensions=2)))
+    for index, entry in enumerate(header["dense"]):
+        # Version 1 has no delays here, and a matrix for each block.
+        entry = [*entry, 0, index] if header["version"] == 1 else entry
+        unit, source, delay, number = each(int, entry)
+        dense.append(DenseBlock(unit, source, matrix(number), delay))
+    _require_few_weights(dense)
     typed = {
         int(unit): tuple(exact(Fraction(whole, parts)) for whole, parts in numbers)
         for unit, numbers in header["exact"].items()
