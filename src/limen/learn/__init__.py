@@ -1,20 +1,6 @@
 """Estimators in scikit-learn's manner. What each learns is a Network, in `network_`."""
 
-from limen.learn.hebb import Hebb
-from limen.learn.hopfield import Hopfield
-from limen.learn.mlp import MLPClassifier, MLPRegressor
-from limen.learn.perceptron import Perceptron
-from limen.learn.rbm import RBM
-from limen.learn.rosenblatt import Rosenblatt
-from limen.learn.sanger import Sanger
+import lazy_loader
 
-__all__ = [
-    "RBM",
-    "Hebb",
-    "Hopfield",
-    "MLPClassifier",
-    "MLPRegressor",
-    "Perceptron",
-    "Rosenblatt",
-    "Sanger",
-]
+# The public names are in __init__.pyi. Each is imported when it is first used.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

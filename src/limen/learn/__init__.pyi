@@ -1,0 +1,18 @@
+from .hebb import Hebb
+from .hopfield import Hopfield
+from .mlp import MLPClassifier, MLPRegressor
+from .perceptron import Perceptron
+from .rbm import RBM
+from .rosenblatt import Rosenblatt
+from .sanger import Sanger
+
+__all__ = [
+    "RBM",
+    "Hebb",
+    "Hopfield",
+    "MLPClassifier",
+    "MLPRegressor",
+    "Perceptron",
+    "Rosenblatt",
+    "Sanger",
+]
