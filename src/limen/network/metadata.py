@@ -8,6 +8,7 @@ from typing import Any, final
 
 import numpy as np
 
+from limen.network.encoding import Encoding
 from limen.support.errors import NetworkError, listed
 
 Label = str | int | float | bool
@@ -16,7 +17,11 @@ Label = str | int | float | bool
 @final
 @dataclass(frozen=True)
 class Meaning:
-    """The typed fields that a network carries through every save and load."""
+    """The typed fields that a network carries through every save and load.
+
+    A new field is a line here and a row of `_FIELDS`; the text form, the archive and ONNX's
+    metadata then carry it. A field that is a record has `to_json` and `from_json`.
+    """
 
     # A label for each output. With one label more, the first is for rows where no output fires.
     classes: tuple[Label, ...] | None = None
@@ -26,6 +31,7 @@ class Meaning:
     period: int = 1  # ticks that one step takes
     domain: tuple[tuple[float, float], ...] | None = None  # (low, high) for each input
     error: float | None = None  # the bound on the error within the domain
+    encoding: Encoding | None = None  # how a table's raw columns become the inputs
 
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> "Meaning":
@@ -43,14 +49,21 @@ class Meaning:
         return cls(**typed)
 
     def stated(self) -> dict[str, Any]:
-        """The fields that differ from their defaults."""
+        """The fields that differ from their defaults, as values that JSON can hold."""
         values = ((field, getattr(self, field.name)) for field in fields(self))
-        return {field.name: value for field, value in values if value != field.default}
+        return {
+            field.name: value.to_json() if hasattr(value, "to_json") else value
+            for field, value in values
+            if value != field.default
+        }
 
     def require_fit(self, inputs: int, outputs: int) -> None:
+        """Refuse fields that are meant for other numbers of inputs and outputs."""
         if self.classes is not None and len(self.classes) - outputs not in (0, 1):
             raise NetworkError(f"{len(self.classes)} classes do not fit {outputs} outputs")
-        for name, entries in (("alphabet", self.alphabet), ("domain", self.domain)):
+        encoded = None if self.encoding is None else self.encoding.inputs
+        for_each_input = {"alphabet": self.alphabet, "domain": self.domain, "encoding": encoded}
+        for name, entries in for_each_input.items():
             if entries is not None and len(entries) != inputs:
                 raise NetworkError(f"{name} has {len(entries)} entries for {inputs} inputs")
 
@@ -90,7 +103,8 @@ def _span(end: Callable[[Any], Any]) -> Callable[[Any], tuple[Any, Any]]:
     return convert
 
 
-_FIELDS = {
+# For each field: what checks and converts a plain value, and what an error says it must be.
+_FIELDS: dict[str, tuple[Callable[[Any], Any], str]] = {
     "classes": (_each(_label), "a list of strings, numbers or Booleans"),
     "alphabet": (
         _each(_each(_span(_within(int, 0, sys.maxunicode)))),
@@ -100,4 +114,5 @@ _FIELDS = {
     "period": (_within(int, 1, math.inf), "a whole number of ticks, at least 1"),
     "domain": (_each(_span(_within(float, -math.inf, math.inf))), "[low, high] for each input"),
     "error": (_within(float, 0, math.inf), "a number, at least 0"),
+    "encoding": (Encoding.from_json, "a table's width and its columns, as limen writes them"),
 }

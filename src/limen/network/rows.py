@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from limen.network.encoding import Encoding, RawTable
+from limen.network.encoding.raw import column_keys
 from limen.support import limits
 from limen.support.errors import InputError, NetworkError, counted, excerpt, listed
 from limen.support.numbers import Array
@@ -14,6 +16,45 @@ if TYPE_CHECKING:
     from limen.network.network import Network
 
 BITS = {"0": 0, "f": 0, "false": 0, "1": 1, "t": 1, "true": 1}  # as people type them
+
+
+def as_inputs(net: "Network", X: Any, named: Mapping[str, Any]) -> tuple[Array, bool]:
+    """As `as_table`, for a network. One that has an encoding also takes raw rows."""
+    encoding = net.meaning.encoding
+    if encoding is None or (X is not None and named):
+        return as_table(net.inputs, X, named)
+    given = named if X is None else X
+    if isinstance(given, RawTable):
+        return encoding.encode(given), False
+    if _is_encoded(net.inputs, encoding, given):
+        return as_table(net.inputs, X, named)
+    if unknown := named.keys() - set(encoding.names):
+        raise InputError(
+            f"no column is named {listed(sorted(unknown))}; there are {listed(encoding.names)}"
+        )
+    if (keys := column_keys(given)) is not None:
+        one_row = not hasattr(given, "columns") and not any(np.ndim(given[key]) for key in keys)
+        return encoding.encode(given), one_row
+    rows = given if isinstance(given, np.ndarray) else np.array(given, object)
+    return encoding.encode(np.atleast_2d(rows)), rows.ndim < 2
+
+
+def _is_encoded(inputs: Sequence[str], encoding: Encoding, given: Any) -> bool:
+    """Whether these are values for the inputs themselves, and not raw rows."""
+    if (keys := column_keys(given)) is not None and keys != list(range(len(keys))):
+        names = set(map(str, keys))
+        return names >= set(inputs) and not names >= set(encoding.names)
+    if hasattr(given, "nnz"):
+        return True
+    try:
+        table = np.asarray(given)
+    except ValueError:
+        return True  # for its error
+    if table.dtype.kind not in "biuf":
+        return False
+    if table.ndim and table.shape[-1] != len(inputs):
+        return table.shape[-1] not in (encoding.width, len(encoding.columns))
+    return not (encoding.has_gaps and np.isnan(table).any())
 
 
 def as_table(inputs: Sequence[str], X: Any, named: Mapping[str, Any]) -> tuple[Array, bool]:
@@ -114,9 +155,15 @@ def as_words(words: ArrayLike, count: int | None = None) -> Array:
     return np.ascontiguousarray(packed)
 
 
+def takes_bits(net: "Network") -> bool:
+    """Whether each input is Boolean, or was only ever 0 or 1 in the table that was learned."""
+    encoding = net.meaning.encoding
+    return not any(net.real_inputs) or (encoding is not None and encoding.only_bits)
+
+
 def table_length(net: "Network") -> int:
     """The number of rows in a network's truth table."""
-    if any(net.real_inputs):
+    if not takes_bits(net):
         raise NetworkError("a network with real inputs has no truth table; give it rows to run")
     limits.require(len(net.inputs), limits.TABULATED_BITS, "inputs for a truth table")
     return 1 << len(net.inputs)
@@ -150,11 +197,7 @@ def _by_name(inputs: Sequence[str], X: Any) -> Any:
     """The columns of a mapping or of any kind of data frame, in the order of the inputs."""
     if hasattr(X, "toarray") and hasattr(X, "nnz"):
         return X.toarray()
-    if hasattr(X, "keys"):
-        keys = list(X.keys())
-    elif hasattr(X, "columns"):
-        keys = list(getattr(X, "column_names", None) or X.columns)
-    else:
+    if (keys := column_keys(X)) is None:
         return X
     labels = {str(key): key for key in keys}
     if missing := [name for name in inputs if name not in labels]:

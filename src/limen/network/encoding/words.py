@@ -1,0 +1,61 @@
+"""What the text of one cell stands for: a gap, a number, a date, yes or no, or a category."""
+
+import math
+import re
+import unicodedata
+from datetime import UTC, datetime
+
+YES_NO_PAIRS = (("no", "yes"), ("false", "true"), ("n", "y"), ("f", "t"))
+TRUTHS = {word: bit for pair in YES_NO_PAIRS for bit, word in enumerate(pair)}
+
+GAPS = frozenset({"", "?", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null"})
+# Among numbers these are gaps too. Among words they may be categories.
+GAPS_AMONG_NUMBERS = GAPS | {"-", "--", "–", "—", ".", "none", "missing"}
+
+_NUMBER = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf)", re.IGNORECASE | re.ASCII)
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_SECONDS_A_DAY = 86_400
+
+
+def is_gap(text: str) -> bool:
+    """Whether a cell says that its value is missing. `Na` is sodium."""
+    return text.lower() in GAPS and text != "Na"
+
+
+def number_in(text: str) -> float | None:
+    """The number that a cell holds: NaN for a gap, and None if it is no number."""
+    plain = text.replace("−", "-")
+    if _NUMBER.fullmatch(plain):
+        return float(plain)
+    return math.nan if text.lower() in GAPS_AMONG_NUMBERS else None
+
+
+def days_in(text: str) -> float | None:
+    """An ISO date as days since 1970: NaN for a gap, and None if it is no such date."""
+    if not _ISO_DATE.match(text):
+        return math.nan if text.lower() in GAPS_AMONG_NUMBERS else None
+    try:
+        moment = datetime.fromisoformat(text)
+    except ValueError:
+        return None
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() / _SECONDS_A_DAY
+
+
+def truth_in(text: str) -> float | None:
+    """Yes as 1 and no as 0: NaN for a gap, and None for anything else."""
+    value = TRUTHS.get(text.lower(), number_in(text))
+    return value if value is None or value in (0, 1) or math.isnan(value) else None
+
+
+def category_key(text: str) -> str:
+    """What all spellings of one category share.
+
+    A word in another letter case is the same word, but a letter or two may not be.
+
+    >>> category_key("New  York") == category_key("new york"), category_key("2.0")
+    (True, '2')
+    """
+    text = " ".join(unicodedata.normalize("NFC", text).split())
+    if whole := re.fullmatch(r"([-+]?\d+)\.0+", text):
+        return whole[1]
+    return text.casefold() if len(text) > 2 else text
