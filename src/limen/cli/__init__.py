@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+import traceback
 import warnings
 from importlib import import_module
 from typing import Annotated
@@ -10,10 +11,11 @@ from typing import Annotated
 import typer
 
 import limen
-from limen.support import progress
+from limen.support import files, progress
 from limen.support.errors import LimenError, NoteWarning
 
-DONE, REFUTED, BAD_INPUT, UNKNOWN = range(4)
+DONE, REFUTED, BAD_INPUT, UNKNOWN, FAULT = range(5)
+INTERRUPTED, CLOSED_PIPE = 130, 141  # as a shell reports SIGINT and SIGPIPE
 
 # Each is the function of that name in the module of that name.
 COMMANDS = {
@@ -54,7 +56,8 @@ def _options(
 ) -> None:
     """Build, prove and run networks of perceptrons.
 
-    Exit status: 0 done or proved, 1 refuted or over a bound, 2 bad input, 3 unknown.
+    Exit status: 0 done or proved, 1 refuted or over a bound, 2 bad input, 3 unknown,
+    4 a fault in limen or in the machine.
     """
 
 
@@ -75,21 +78,47 @@ def _application(arguments: list[str]) -> typer.Typer:
 
 
 def main(arguments: list[str] | None = None) -> None:
-    arguments = sys.argv[1:] if arguments is None else arguments
+    """Run a command, and exit with its status. Only a verdict can make that 1."""
+    try:
+        sys.exit(_run(sys.argv[1:] if arguments is None else arguments))
+    except LimenError as error:
+        note(f"error: {error}")
+        sys.exit(BAD_INPUT)
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+    except BrokenPipeError:
+        _discard_output()
+        sys.exit(CLOSED_PIPE)
+    except MemoryError:
+        note("error: there is too little memory for this job")
+    except OSError as error:
+        note(f"error: {error.strerror or error}")
+        _discard_output()
+    except Exception:
+        traceback.print_exc()
+        note("error: this is a fault in limen or in its installation; please report it")
+    sys.exit(FAULT)
+
+
+def _run(arguments: list[str]) -> int | str | None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     if sys.stderr.isatty():
         from limen.cli.bars import bar
 
         progress.display.set(bar)
-    try:
-        with warnings.catch_warnings(action="always", category=NoteWarning):
-            warnings.showwarning = lambda message, *place, **more: note(f"note: {message}")
+    with warnings.catch_warnings(action="always", category=NoteWarning), files.protecting_inputs():
+        warnings.showwarning = lambda message, *place, **more: note(f"note: {message}")
+        try:
             _application(arguments)(arguments, prog_name="limen", windows_expand_args=False)
-    except LimenError as error:
-        note(f"error: {error}")
-        sys.exit(BAD_INPUT)
-    except OSError as error:  # standard output is full or closed
-        note(f"error: {error.strerror}")
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(BAD_INPUT)
+        except SystemExit as stop:
+            if isinstance(stop.__context__, BrokenPipeError | typer.Abort):  # Typer's status is 1
+                raise stop.__context__ from None
+            sys.stdout.flush()
+            return stop.code
+    return DONE
+
+
+def _discard_output() -> None:
+    """Standard output is full or closed, and Python would try it again on its way out."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

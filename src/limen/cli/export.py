@@ -68,7 +68,7 @@ def export(
     if {"relu", "sigmoid"} <= set(forms):
         raise OptionError("give --as relu or --as sigmoid, not both")
     api.applicable(options, () if is_saved else exporters.format_of(output).options)
-    files.require_folder(output)
+    files.require_writable(output)
 
     network = shared.open_network(net)
     network = network if ticks is None else network.unroll(ticks)

@@ -153,7 +153,7 @@ def require_saveable(output: str | None) -> None:
     """Before the work, so that a bad name does not cost a long one."""
     if output is not None:
         archive.ending(output)
-        files.require_folder(output)
+        files.require_writable(output)
 
 
 @contextmanager

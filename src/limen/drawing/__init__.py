@@ -52,7 +52,7 @@ def draw(
         raise OptionError("updates are drawn over their rows: give points=(X, y)")
     if path is None:
         return _picture(net, view, options)
-    files.require_folder(path)
+    files.require_writable(path)
     if ending == ".html":
         from limen.drawing.explorer import save_explorer
 

@@ -1,6 +1,15 @@
-"""What a unit does with its sum."""
+"""What a unit does with its sum: one record for each activation.
 
-from enum import StrEnum
+Engines, learners, provers and exporters read the record, and do not list activations themselves.
+Arrays have a row for each unit, and the units of a group come together.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, StrEnum, auto
+from functools import partial
+from typing import final
 
 import numpy as np
 
@@ -8,6 +17,8 @@ from limen.support.numbers import Array
 
 
 class Activation(StrEnum):
+    """The name of an activation, as the text form and the file spell it."""
+
     THRESHOLD = "threshold"  # fires at sum >= 0
     STRICT = "strict"  # fires at sum > 0
     LINEAR = "linear"
@@ -17,30 +28,144 @@ class Activation(StrEnum):
     SOFTMAX = "softmax"
     WINNER = "winner"  # the first unit of its group with the largest sum fires
 
+    @property
+    def record(self) -> "ActivationRecord":
+        """Its value, derivative and bounds."""
+        return RECORDS[self]
 
-STEPS = frozenset({Activation.THRESHOLD, Activation.STRICT})
-GROUPED = frozenset({Activation.SOFTMAX, Activation.WINNER})
-BOOLEAN = STEPS | {Activation.WINNER}
+
+class Curvature(Enum):
+    """The shape of an activation's graph, from which a prover draws lines above and below it."""
+
+    STEP = auto()  # 0 below a sum of 0, and 1 above
+    STRAIGHT = auto()
+    HINGE = auto()  # 0 below a sum of 0, and the sum above
+    S_SHAPED = auto()  # smooth and rising: convex below a sum of 0, and concave above
+    GROUP = auto()  # rises with the unit's own sum, and falls with the others'
+
+
+@final
+@dataclass(frozen=True)
+class ActivationRecord:
+    """All that limen knows of an activation. No field has a default, so none can be forgotten."""
+
+    value: Callable[[Array], Array]  # from sums
+    derivative: Callable[[Array], Array] | None  # by the unit's own sum, from *values*
+    range: tuple[float, float]
+    curvature: Curvature
+    boolean: bool  # its value is only ever 0 or 1
+    roundings: int  # how many units in the last place of 1 a float value may be off
+    operator: str | None  # in ONNX; PyTorch's function has the same name in lower case
+
+    @property
+    def grouped(self) -> bool:
+        """Whether a unit's value depends on the other sums of its group."""
+        return self.curvature is Curvature.GROUP
+
+    def backward(self, values: Array, gradient: Array) -> Array:
+        """From a loss's gradient by the values, its gradient by the sums."""
+        if self.derivative is None:
+            raise ValueError("a step has no derivative")
+        if self.grouped:
+            return values * (gradient - (values * gradient).sum(axis=0))
+        return gradient * self.derivative(values)
+
+    def bounds(self, low: Array, high: Array) -> tuple[Array, Array]:
+        """The least and greatest values for sums from `low` to `high`, rounding included."""
+        if self.grouped:
+            least, greatest = self._own_against(low, high), self._own_against(high, low)
+        else:
+            least, greatest = self.value(low), self.value(high)
+        slack = self.roundings * float(np.finfo(np.result_type(low, np.float32)).eps)
+        return np.clip(least - slack, *self.range), np.clip(greatest + slack, *self.range)
+
+    def _own_against(self, own: Array, others: Array) -> Array:
+        """Each unit's value with its own sum from one array, and its group's from another."""
+        values = np.empty(own.shape)
+        for unit in range(len(own)):
+            sums = others.copy()
+            sums[unit] = own[unit]
+            values[unit] = self.value(sums)[unit]
+        return values
+
+
+def _sigmoid(sums: Array) -> Array:
+    with np.errstate(over="ignore"):
+        return 1 / (1 + np.exp(-sums))
+
+
+def _softmax(sums: Array) -> Array:
+    powers = np.exp(sums - sums.max(axis=0))
+    return powers / powers.sum(axis=0)
+
+
+def _winner(sums: Array) -> Array:
+    return np.equal.outer(np.arange(len(sums)), sums.argmax(axis=0))
+
+
+_exact_bit = partial(ActivationRecord, derivative=None, range=(0, 1), boolean=True, roundings=0)
+_LIBRARY_ROUNDINGS = 8  # allowed to the C library's exp and tanh, and the division after them
+
+RECORDS = {
+    Activation.THRESHOLD: _exact_bit(
+        value=lambda sums: sums >= 0, curvature=Curvature.STEP, operator=None
+    ),
+    Activation.STRICT: _exact_bit(
+        value=lambda sums: sums > 0, curvature=Curvature.STEP, operator=None
+    ),
+    Activation.WINNER: _exact_bit(value=_winner, curvature=Curvature.GROUP, operator=None),
+    Activation.LINEAR: ActivationRecord(
+        value=lambda sums: sums,
+        derivative=np.ones_like,
+        range=(-math.inf, math.inf),
+        curvature=Curvature.STRAIGHT,
+        boolean=False,
+        roundings=0,
+        operator=None,
+    ),
+    Activation.RELU: ActivationRecord(
+        value=lambda sums: np.maximum(sums, 0),
+        derivative=lambda values: values > 0,
+        range=(0, math.inf),
+        curvature=Curvature.HINGE,
+        boolean=False,
+        roundings=0,
+        operator="Relu",
+    ),
+    Activation.SIGMOID: ActivationRecord(
+        value=_sigmoid,
+        derivative=lambda values: values * (1 - values),
+        range=(0, 1),
+        curvature=Curvature.S_SHAPED,
+        boolean=False,
+        roundings=_LIBRARY_ROUNDINGS,
+        operator="Sigmoid",
+    ),
+    Activation.TANH: ActivationRecord(
+        value=np.tanh,
+        derivative=lambda values: 1 - values * values,
+        range=(-1, 1),
+        curvature=Curvature.S_SHAPED,
+        boolean=False,
+        roundings=_LIBRARY_ROUNDINGS,
+        operator="Tanh",
+    ),
+    Activation.SOFTMAX: ActivationRecord(
+        value=_softmax,
+        derivative=lambda values: values * (1 - values),
+        range=(0, 1),
+        curvature=Curvature.GROUP,
+        boolean=False,
+        roundings=8 * _LIBRARY_ROUNDINGS,  # each of the group's powers adds its own
+        operator="Softmax",
+    ),
+}
+
+STEPS = frozenset(kind for kind in Activation if kind.record.curvature is Curvature.STEP)
+GROUPED = frozenset(kind for kind in Activation if kind.record.grouped)
+BOOLEAN = frozenset(kind for kind in Activation if kind.record.boolean)
 
 
 def activate(activation: Activation, sums: Array) -> Array:
-    """The values for sums of shape (units, rows). The units of a group come together."""
-    match activation:
-        case Activation.THRESHOLD:
-            return sums >= 0
-        case Activation.STRICT:
-            return sums > 0
-        case Activation.LINEAR:
-            return sums
-        case Activation.RELU:
-            return np.maximum(sums, 0)
-        case Activation.SIGMOID:
-            with np.errstate(over="ignore"):
-                return 1 / (1 + np.exp(-sums))
-        case Activation.TANH:
-            return np.tanh(sums)
-        case Activation.SOFTMAX:
-            powers = np.exp(sums - sums.max(axis=0))
-            return powers / powers.sum(axis=0)
-        case Activation.WINNER:
-            return np.arange(len(sums))[:, None] == sums.argmax(axis=0)
+    """The values for sums of shape (units, rows)."""
+    return RECORDS[activation].value(sums)

@@ -6,6 +6,7 @@ import os
 import shutil
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import BinaryIO
 
@@ -14,8 +15,32 @@ from limen.support.errors import LimenError, OptionError, ReadError, listed, loc
 
 FilePath = str | os.PathLike[str]
 
+# The files that the running command has read, by device and inode, so that links count too.
+_inputs: ContextVar[set[tuple[int, int]] | None] = ContextVar("inputs", default=None)
+
 # Else the decoder prints a complaint of its own, even about an empty file.
 logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
+
+
+@contextmanager
+def protecting_inputs() -> Iterator[None]:
+    """Inside, no file that was read through `opened` can be replaced."""
+    token = _inputs.set(set())
+    try:
+        yield
+    finally:
+        _inputs.reset(token)
+
+
+def protect(path: FilePath) -> None:
+    """Count a file as an input: before it is opened, or where a library opens it."""
+    if (inputs := _inputs.get()) is not None and os.path.isfile(path):
+        inputs.add(_identity(path))
+
+
+def _identity(path: FilePath) -> tuple[int, int]:
+    status = os.stat(path)
+    return status.st_dev, status.st_ino
 
 
 @contextmanager
@@ -26,6 +51,7 @@ def opened(path: FilePath) -> Iterator[BinaryIO]:
             file = open(path, "rb")  # noqa: SIM115 - only the opening's errors are translated
         except OSError as error:
             raise ReadError(f"cannot be read: {error.strerror}") from None
+        protect(path)
         with file:
             yield file
 
@@ -78,9 +104,8 @@ def replacing(path: FilePath) -> Iterator[BinaryIO]:
             with open(path, "wb") as file:
                 yield file
             return
+        require_writable(path)
         target = Path(path).resolve()
-        if target.exists() and not os.access(target, os.W_OK):  # a rename would not ask
-            raise LimenError(f"{path} cannot be written: it is read-only")
         draft = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}.tmp")
         try:
             with open(draft, "xb") as file:
@@ -103,6 +128,11 @@ def ending_of(path: FilePath, known: Collection[str], kind: str) -> str:
     return ending
 
 
-def require_folder(path: FilePath) -> None:
+def require_writable(path: FilePath) -> None:
+    """Call it before long work too, so that a bad name does not cost the work."""
     if not Path(path).parent.is_dir():
         raise LimenError(f"{path} cannot be written: its folder does not exist")
+    if os.path.isfile(path) and not os.access(path, os.W_OK):  # a rename would not ask
+        raise LimenError(f"{path} cannot be written: it is read-only")
+    if os.path.isfile(path) and _identity(path) in (_inputs.get() or ()):
+        raise LimenError(f"{path} is an input of this command; give the result another name")
