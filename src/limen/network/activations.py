@@ -52,6 +52,7 @@ class ActivationRecord:
     value: Callable[[Array], Array]  # from sums
     derivative: Callable[[Array], Array] | None  # by the unit's own sum, from *values*
     range: tuple[float, float]
+    slope: float  # the most that a value moves when no sum moves by more than 1
     curvature: Curvature
     boolean: bool  # its value is only ever 0 or 1
     roundings: int  # how many units in the last place of 1 a float value may be off
@@ -103,7 +104,9 @@ def _winner(sums: Array) -> Array:
     return np.equal.outer(np.arange(len(sums)), sums.argmax(axis=0))
 
 
-_exact_bit = partial(ActivationRecord, derivative=None, range=(0, 1), boolean=True, roundings=0)
+_exact_bit = partial(
+    ActivationRecord, derivative=None, range=(0, 1), slope=math.inf, boolean=True, roundings=0
+)
 _LIBRARY_ROUNDINGS = 8  # allowed to the C library's exp and tanh, and the division after them
 
 RECORDS = {
@@ -118,6 +121,7 @@ RECORDS = {
         value=lambda sums: sums,
         derivative=np.ones_like,
         range=(-math.inf, math.inf),
+        slope=1,
         curvature=Curvature.STRAIGHT,
         boolean=False,
         roundings=0,
@@ -127,6 +131,7 @@ RECORDS = {
         value=lambda sums: np.maximum(sums, 0),
         derivative=lambda values: values > 0,
         range=(0, math.inf),
+        slope=1,
         curvature=Curvature.HINGE,
         boolean=False,
         roundings=0,
@@ -136,6 +141,7 @@ RECORDS = {
         value=_sigmoid,
         derivative=lambda values: values * (1 - values),
         range=(0, 1),
+        slope=0.25,
         curvature=Curvature.S_SHAPED,
         boolean=False,
         roundings=_LIBRARY_ROUNDINGS,
@@ -145,6 +151,7 @@ RECORDS = {
         value=np.tanh,
         derivative=lambda values: 1 - values * values,
         range=(-1, 1),
+        slope=1,
         curvature=Curvature.S_SHAPED,
         boolean=False,
         roundings=_LIBRARY_ROUNDINGS,
@@ -154,6 +161,7 @@ RECORDS = {
         value=_softmax,
         derivative=lambda values: values * (1 - values),
         range=(0, 1),
+        slope=0.5,
         curvature=Curvature.GROUP,
         boolean=False,
         roundings=8 * _LIBRARY_ROUNDINGS,  # each of the group's powers adds its own
