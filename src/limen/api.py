@@ -1,10 +1,11 @@
-"""read, build, check and load: each hands over to the right part."""
+"""read, build, check and load: each looks up the right part in a table, and hands over to it."""
 
 import warnings
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -23,97 +24,244 @@ from limen.support.options import checked_size
 from limen.syntax import archive
 from limen.transforms.recover_thresholds import boolean_source, hardened
 from limen.transforms.relu import usual_band
+from limen.verify.problem import Domain
 from limen.verify.separability import Separation, separate
 from limen.verify.spec import Spec
 
-NETWORK_ENDINGS = (*archive.ENDINGS, ".onnx")
-_KINDS = ("logic", *region_readers.TABLE_KINDS, "function")
+TableKind = Literal["logic", "vertices", "points", "function"]
+Method = Literal["textbook", "minterms", "two-level", "exact", "mcculloch-pitts", "grid"]
+
+
+class _Reader(NamedTuple):
+    read: Callable[..., Spec]  # from a path, and those of its options that were given
+    options: tuple[str, ...] = ()
+
+
+def _read_circuit(path: FilePath) -> Spec:
+    return Logic(readers.read_circuit(path))
+
+
+def _read_truth_table(path: FilePath, outputs: Any = None, missing: Any = None) -> Spec:
+    return Logic(readers.read_truth_table(path, outputs, missing))
+
+
+def _read_region(
+    path: FilePath, kind: str | None = None, label: str | None = None, tolerance: Any = None
+) -> Spec:
+    size = checked_size("tolerance", tolerance or None)
+    return Region(region_readers.read_region(path, kind, label, size))
+
+
+def _read_samples(
+    path: FilePath, outputs: Any = None, error: Any = None, units: Any = None
+) -> Spec:
+    from limen.functions.sources import from_file
+
+    return Function(from_file(path, outputs), None, error, units)
+
+
+def _read_network(path: FilePath) -> Spec:
+    return as_spec(load(path))
+
+
+def _refuse_verilog(path: FilePath) -> Spec:
+    raise OptionError(
+        "Verilog comes in through Yosys: "
+        'yosys -p "synth -flatten; async2sync; dffunmap; write_blif design.blif" design.v'
+    )
+
+
+def _load_onnx(path: FilePath) -> Network:
+    from limen.importers import onnx_file
+
+    return onnx_file.load(path)
+
+
+_LOADERS = dict.fromkeys(archive.ENDINGS, archive.load) | {".onnx": _load_onnx}
+NETWORK_ENDINGS = tuple(_LOADERS)
+
+_BY_KIND_OF_TABLE = {
+    "logic": _Reader(_read_truth_table, ("outputs", "missing")),
+    "vertices": _Reader(partial(_read_region, kind="vertices"), ("label", "tolerance")),
+    "points": _Reader(partial(_read_region, kind="points"), ("label", "tolerance")),
+    "function": _Reader(_read_samples, ("outputs", "error", "units")),
+}
+_BY_ENDING = {
+    **dict.fromkeys(readers.CIRCUITS, _Reader(_read_circuit)),
+    **dict.fromkeys(readers.TABLE_ENDINGS, _BY_KIND_OF_TABLE["logic"]),
+    **dict.fromkeys(NETWORK_ENDINGS, _Reader(_read_network)),
+    **dict.fromkeys(region_readers.ENDINGS, _Reader(_read_region, ("label", "tolerance"))),
+}
+_REFUSED_ENDINGS = dict.fromkeys((".v", ".sv"), _Reader(_refuse_verilog))
 
 
 def read(
     path: FilePath,
     *,
-    kind: str | None = None,
+    kind: TableKind | None = None,
     outputs: str | Sequence[str] | None = None,
-    missing: str | int | None = None,
+    missing: Literal[0, 1, "0", "1", "dont-care"] | None = None,
     label: str | None = None,
     tolerance: float | None = None,
     error: float | None = None,
     units: int | None = None,
 ) -> Spec:
-    """The specification in a file, known by its ending. A saved network is one too.
+    """Read the specification in a file, which is known by its ending.
 
-    `kind` says what a table holds: "logic" (by default), "vertices", "points" or "function".
-    For a truth table or a function, `outputs` names the output columns (else the last). `missing`
-    says what a truth table's absent rows are: 0, 1 or "dont-care". For a region, `label` is the
-    property or column with the classes, and curves and pictures are followed within `tolerance`.
-    A function takes `error` or `units`.
+    Parameters
+    ----------
+    path : str or path
+        Formulas, a circuit, a table, a shape, a picture, a property or a saved network.
+    kind : {"logic", "vertices", "points", "function"}, optional
+        What a table holds. By default it is a truth table or a state table.
+    outputs : str or sequence of str, optional
+        The output columns of a truth table or a function. By default the last column.
+    missing : {0, 1, "dont-care"}, optional
+        What the absent rows of a truth table are. By default they are an error.
+    label : str, optional
+        The property or column that holds a region's classes.
+    tolerance : float, optional
+        How closely a region's curves, balls and pictures are followed.
+    error : float, optional
+        For a function, the largest error that is accepted.
+    units : int, optional
+        For a function, the number of hidden units, in place of an error.
+
+    Returns
+    -------
+    Spec
+        A `Logic`, a `Region`, a `Function` or a `Property`.
+
+    Raises
+    ------
+    ReadError
+        If the file cannot be understood. The error has its place.
+    OptionError
+        If the ending is not known, or an option does not apply to such a file.
+
+    Examples
+    --------
+    >>> read("examples/files/adder.csv", outputs="sum,carry", missing="dont-care").outputs
+    ('sum', 'carry')
     """
-    ending = Path(path).suffix.lower()
-    options = _given(
-        {
-            "outputs": outputs,
-            "missing": missing,
-            "label": label,
-            "tolerance": tolerance,
-            "error": error,
-            "units": units,
-        }
-    )
+    options = {"outputs": outputs, "missing": missing, "label": label, "tolerance": tolerance}
+    options |= {"error": error, "units": units}
     with located(path):
-        if kind not in (None, *_KINDS):
-            raise OptionError(f"{excerpt(kind)} is not a kind of table; there are {listed(_KINDS)}")
-        is_table = ending in readers.TABLE_ENDINGS
-        if kind not in (None, "logic") and not is_table:
-            raise OptionError("kind applies only to a table")
-        if kind in region_readers.TABLE_KINDS or ending in region_readers.ENDINGS:
-            applicable(options, ("label", "tolerance"))
-            size = checked_size("tolerance", tolerance or None)
-            return Region(region_readers.read_region(path, kind, label, size))
-        if kind == "function":
-            from limen.functions.sources import from_file
+        reader = _reader_for(Path(path).suffix.lower(), kind)
+        return reader.read(path, **applicable(options, reader.options))
 
-            applicable(options, ("outputs", "error", "units"))
-            return Function(from_file(path, outputs), None, error, units)
-        if is_table:
-            applicable(options, ("outputs", "missing"))
-            return Logic(readers.read_truth_table(path, outputs, missing))
-        if ending in (".v", ".sv"):
-            raise OptionError(
-                "Verilog comes in through Yosys: "
-                'yosys -p "synth -flatten; async2sync; dffunmap; write_blif design.blif" design.v'
-            )
-        if ending not in (*readers.CIRCUITS, *NETWORK_ENDINGS):
-            known = [
-                *readers.CIRCUITS,
-                *readers.TABLE_ENDINGS,
-                *NETWORK_ENDINGS,
-                *region_readers.ENDINGS,
-            ]
-            raise OptionError(f"a specification's file ends in one of {listed(known, 40)}")
-        if options:
-            raise OptionError(f"{listed(options)} does not apply to a circuit")
-        return (
-            as_spec(load(path)) if ending in NETWORK_ENDINGS else Logic(readers.read_circuit(path))
-        )
+
+def _reader_for(ending: str, kind: str | None) -> _Reader:
+    if kind not in (None, *_BY_KIND_OF_TABLE):
+        kinds = listed(_BY_KIND_OF_TABLE)
+        raise OptionError(f"{excerpt(kind)} is not a kind of table; there are {kinds}")
+    if kind is not None and kind != "logic":
+        if ending not in readers.TABLE_ENDINGS:
+            raise OptionError("kind applies only to a table")
+        return _BY_KIND_OF_TABLE[kind]
+    if (reader := _BY_ENDING.get(ending) or _REFUSED_ENDINGS.get(ending)) is None:
+        raise OptionError(f"a specification's file ends in one of {listed(_BY_ENDING, 60)}")
+    return reader
 
 
 def load(path: FilePath) -> Network:
-    """Open a network: a `.limen` file, a `.net` text, or a plain MLP in an `.onnx` file."""
-    if Path(path).suffix.lower() == ".onnx":
-        from limen.importers import onnx_file
+    """Open a saved network.
 
-        return onnx_file.load(path)
-    return archive.load(path)
+    Parameters
+    ----------
+    path : str or path
+        A `.limen` file, a `.net` text, or a model in an `.onnx` file.
+
+    Returns
+    -------
+    Network
+        It has no `verdict`, since a file cannot vouch for itself: `check` gives one.
+
+    Raises
+    ------
+    ReadError
+        If the file cannot be opened or understood.
+
+    Examples
+    --------
+    >>> load("examples/files/homework/ada.net").inputs
+    ('a', 'b', 'c')
+    """
+    return _LOADERS.get(Path(path).suffix.lower(), archive.load)(path)
 
 
-def build(spec: Spec | Network, **options: Any) -> Network:
-    """A network that meets the specification. It is checked, and the result is in `net.verdict`.
+def build(
+    spec: Spec | Network,
+    *,
+    method: Method | None = None,
+    optimize: Literal["size", "depth"] | None = None,
+    activation: Literal["threshold", "relu", "sigmoid"] | None = None,
+    hidden: Sequence[int] | None = None,
+    layered: bool | None = None,
+    max_depth: int | None = None,
+    max_fan_in: int | None = None,
+    max_weight: int | None = None,
+    weight_error: float | None = None,
+    effort: float | None = None,
+) -> Network:
+    """Build a network that meets a specification, and check it.
 
+    Parameters
+    ----------
+    spec : Spec or Network
+        What the network must do. From a network, a smaller one with the same function is built.
+    method : str, optional
+        A named construction: "textbook", "minterms", "two-level", "exact" or "mcculloch-pitts"
+        for logic, and "grid" for a function. By default the best network found is kept.
+    optimize : {"size", "depth"}, optional
+        What to make least. By default the number of units.
+    activation : {"threshold", "relu", "sigmoid"}, optional
+        For a function, the kind of its hidden units.
+    hidden : sequence of int, optional
+        The exact sizes of the hidden layers. No connection skips a layer.
+    layered : bool, optional
+        Whether no connection may skip a layer.
+    max_depth, max_fan_in, max_weight : int, optional
+        The most units on a path, the most connections into a unit, and the largest whole weight
+        (by default 255).
+    weight_error : float, optional
+        The share by which every weight and threshold may be off, with the network still right.
+    effort : float, optional
+        The work allowed, as a multiple of the default.
+
+    Returns
+    -------
+    Network
+        With the result of its check in `verdict`.
+
+    Raises
+    ------
+    OptionError
+        If an option does not apply to this kind of specification, or cannot be met.
+
+    Warns
+    -----
+    UnprovedWarning
+        If the check ran out of effort, so that the verdict is "unknown".
+
+    Examples
+    --------
     >>> net = build(Logic("a + b + c >= 2"))
     >>> net.n_units, net.verdict.status
     (1, 'proved')
     """
+    options = {
+        "method": method,
+        "optimize": optimize,
+        "activation": activation,
+        "hidden": hidden,
+        "layered": layered,
+        "max_depth": max_depth,
+        "max_fan_in": max_fan_in,
+        "max_weight": max_weight,
+        "weight_error": weight_error,
+        "effort": effort,
+    }
     spec = as_spec(spec)
     net = spec.construct(**applicable(options, spec.build_options))
     if net.verdict is None or net.verdict.status == "refuted":
@@ -123,21 +271,68 @@ def build(spec: Spec | Network, **options: Any) -> Network:
     return net
 
 
-def check(net: Network, spec: Spec | Network, **options: Any) -> Verdict:
-    """Whether a network meets a specification, or equals another network, for every input.
+def check(
+    net: Network,
+    spec: Spec | Network,
+    *,
+    domain: Domain | None = None,
+    tolerance: float | None = None,
+    by_position: bool = False,
+    effort: float | None = None,
+    time_limit: float | None = None,
+) -> Verdict:
+    """Decide whether a network meets a specification, or equals another network, for every input.
 
+    Parameters
+    ----------
+    net : Network
+        The network to check.
+    spec : Spec or Network
+        What it must do. Signals are matched by name, and classes by label. Letter case counts
+        only where two names differ in nothing else.
+    domain : mapping, optional
+        `(low, high)` for each input: the box on which two networks are compared.
+    tolerance : float, optional
+        How far two networks' outputs may differ. For a region, how near to its boundary the
+        network may be wrong.
+    by_position : bool, optional
+        Match signals in order, where their names do not match.
+    effort : float, optional
+        The work allowed, as a multiple of the default. It gives the same verdict on any machine.
+    time_limit : float, optional
+        Seconds allowed, in place of the default effort. Running out can only give "unknown".
+
+    Returns
+    -------
+    Verdict
+        "proved", "refuted" with a counterexample, or "unknown". Only the first is true.
+
+    Raises
+    ------
+    NetworkError
+        If the signals or the classes cannot be matched.
+    OptionError
+        If an option does not apply to this kind of specification.
+
+    Examples
+    --------
     >>> print(check(Network.parse("y = a + b >= 1"), Logic("a ^ b")))
     refuted at a=1 b=1: expected y=0, got y=1
     """
     if not isinstance(net, Network):
         raise OptionError("check takes a Network first, and then the specification")
+    options = {
+        "domain": domain,
+        "tolerance": tolerance,
+        "by_position": by_position or None,
+        "effort": effort,
+        "time_limit": time_limit,
+    }
     spec = as_spec(spec)
-    options = applicable(options, spec.check_options)
-    if isinstance(spec, Region) and (verdict := _by_ramps(net, spec, options)):
+    given = applicable(options, spec.check_options)
+    if isinstance(spec, Region) and (verdict := _by_ramps(net, spec, given)):
         return verdict
-    if net.clocked and not net.is_boolean and (found := hardened(net)):
-        net = found.net
-    return spec.verify(net, **options)
+    return spec.verify(net, **given)
 
 
 def _by_ramps(net: Network, region: Region, options: Mapping[str, Any]) -> Verdict | None:

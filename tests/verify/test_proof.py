@@ -11,7 +11,7 @@ from limen.gallery.logic import (
     parity_by_minterms,
     parity_by_tree,
 )
-from limen.verify import cec
+from limen.verify import simulation
 from networks import boolean_network
 from oracles import all_rows, by_weights
 
@@ -23,8 +23,8 @@ def terms(sign, count, stem="x"):
 @pytest.fixture(params=["by listing", "by SAT"])
 def prover(request, monkeypatch):
     if request.param == "by SAT":
-        for name in ("_EXHAUSTIVE_ALWAYS", "_EXHAUSTIVE_FIRST", "_EXHAUSTIVE_LAST", "_SAMPLE_ROWS"):
-            monkeypatch.setattr(cec, name, 0)
+        for name in ("_COST_ALWAYS", "_COST_OF_A_SECOND", "_COST_OF_A_MINUTE", "SAMPLE_ROWS"):
+            monkeypatch.setattr(simulation, name, 0)
 
 
 @pytest.mark.parametrize("seed", range(80))

@@ -3,21 +3,26 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, final
 
 import numpy as np
 
 from limen.circuits.circuit import Circuit, Tap
+from limen.circuits.sequential import System
 from limen.circuits.truth_tables import as_integer
 from limen.circuits.xag import Gates
 from limen.logic.glushkov import START, Automaton
 from limen.network.alphabet import Alphabet
 from limen.network.builder import Builder
 from limen.network.network import Network
-from limen.network.verdict import Counterexample, Verdict
 from limen.support.errors import OptionError, excerpt
 from limen.support.numbers import Array
 from limen.support.options import checked_effort
+from limen.verify import driver, miter, sec
+from limen.verify.matching import match_inputs
+from limen.verify.problem import Mismatch, Outcome, Problem, Prover, Witness
+from limen.verify.product_machine import Machine
 from limen.verify.spec import Spec
 
 
@@ -32,7 +37,7 @@ class Pattern(Spec):
     """
 
     build_options = ("method", "effort")
-    check_options = ("effort",)
+    boolean_inputs = True
 
     def __init__(self, pattern: str | re.Pattern[str], flags: int = 0) -> None:
         if isinstance(pattern, re.Pattern):
@@ -76,11 +81,39 @@ class Pattern(Spec):
             net, verdict=self.verify(net, effort=max(1, checked_effort(options.get("effort", 1))))
         )
 
-    def verify(self, net: Network, **options: Any) -> Verdict:
-        """A network without an alphabet has the pattern's inputs, by name."""
-        from limen.verify.sec import Comparison
+    def match(self, net: Network, by_position: bool = False) -> tuple[list[int], list[int]]:
+        """A network with an alphabet has inputs of its own. Any other has the pattern's."""
+        if len(net.outputs) > 1 and "match" not in net.outputs:
+            raise OptionError("the network needs one output, or one named match")
+        outputs = [net.outputs.index("match") if len(net.outputs) > 1 else 0]
+        if net.alphabet is not None:
+            return list(range(len(net.inputs))), outputs
+        return match_inputs(net, self, by_position), outputs
 
-        own = net.alphabet or [self._classes[place] for place in self.match(net)[0]]
+    def provers(self) -> Sequence[Prover]:
+        return self._by_empty_text, self._by_product_machine
+
+    def mismatch(self, problem: Problem[Any], witness: Witness, values: Array) -> Mismatch | None:
+        assert witness.text is not None and witness.tick is not None
+        expected = np.array([START in self._automaton.accepting])
+        if witness.text:
+            steps = self.encode(witness.text).astype(int)
+            expected, _ = sec.expected_at(self._machine, problem.net, steps, witness.tick)
+        return problem.wrong_bits(expected, miter.as_bits(problem.net, values))
+
+    def _by_empty_text(self, problem: Problem[Any]) -> Outcome:
+        """No tick reads the empty text, so the product machine says nothing of it."""
+        net = problem.net
+        if net.alphabet is None or list(problem.outputs) != [0]:
+            return None
+        # A late network answers for it after some silent ticks.
+        silence = np.zeros((max(0, net.latency - net.period + 1), len(net.inputs)))
+        witness = Witness(silence, len(silence) - 1, "", "by the empty text")
+        return witness if driver.replay(problem, witness) else None
+
+    def _by_product_machine(self, problem: Problem[Any]) -> Outcome:
+        net = problem.net
+        own = net.alphabet or [self._classes[place] for place in problem.inputs]
         joint = Alphabet([*self._classes, *own])
         # The proof ranges over the kinds of character, numbered in binary.
         kinds, kind_of = np.unique(joint.rows, axis=0, return_inverse=True)
@@ -95,22 +128,16 @@ class Pattern(Spec):
             found = [literals[signal] for signal in tables]
             return found[: len(self._classes)], found[len(self._classes) :]
 
-        if len(net.outputs) > 1 and "match" not in net.outputs:
-            raise OptionError("the network needs one output, or one named match")
-        places = [net.outputs.index("match") if len(net.outputs) > 1 else 0]
-        takes_empty = int(START in self._automaton.accepting)
-        if net.alphabet is not None and places == [0] and net.matches("") != takes_empty:
-            sides = {"match": takes_empty}, {"match": 1 - takes_empty}
-            example = Counterexample({name: [] for name in net.inputs}, *sides, tick=-1, text="")
-            return Verdict("refuted", "by the empty text", example)
-        verdict, rows = Comparison(net, self._circuit(), places, width, feed).decide(
-            checked_effort(options.get("effort", 1))
-        )
-        if verdict.counterexample is None:
-            return verdict
-        numbers = (sum(bit << k for k, bit in enumerate(row[::-1])) % len(kinds) for row in rows)
+        outcome = sec.compare(problem, self._machine, width, feed)
+        if not isinstance(outcome, sec.Failure):
+            return outcome
+        numbers = [as_integer(np.array(row[::-1], bool)) % len(kinds) for row in outcome.rows]
         text = "".join(_plainest(joint, kind_of.ravel() == number) for number in numbers)
-        return replace(verdict, counterexample=replace(verdict.counterexample, text=text))
+        return outcome.witness(net, self._machine, kinds[numbers, len(self._classes) :], text)
+
+    @cached_property
+    def _machine(self) -> Machine:
+        return Machine(System.of(self._circuit()))
 
     def _circuit(self) -> Circuit:
         """The automaton in AND and OR gates, with a tap for each state."""

@@ -25,6 +25,7 @@ class Counterexample:
     actual: dict[str, Any]
     tick: int | None = None  # in time, each input is a list, and the outputs are wrong at its end
     text: str | None = None  # for a pattern, a text that gives those lists
+    condition: str = ""  # for a property, the condition that fails
 
     @property
     def where(self) -> str:
@@ -38,6 +39,8 @@ class Counterexample:
 
     def __str__(self) -> str:
         where = f"at {self.where}: " if self.where else ""
+        if self.condition:
+            return f"{where}{self.condition} fails, with {assignments(self.actual)}"
         return f"{where}expected {assignments(self.expected)}, got {assignments(self.actual)}"
 
 
@@ -64,7 +67,8 @@ class Verdict:
         rows = {"verdict": self.status, "covers": self.detail}
         if (example := self.counterexample) is not None:
             rows["counterexample"] = example.where
-            rows |= {"expected": assignments(example.expected), "got": assignments(example.actual)}
+            rows |= {"expected": example.condition or assignments(example.expected)}
+            rows |= {"got": assignments(example.actual)}
         rows["smallest"] = {None: "", True: "proved", False: "not proved"}[self.minimal]
         rows["band"], rows["error"] = (f"{n:.3g}" if n else "" for n in (self.band, self.error))
         cells = (

@@ -9,6 +9,7 @@ from typing import NamedTuple, final
 
 from limen.circuits.sequential import Rows, Unrolling
 from limen.circuits.xag import FALSE, TRUE, Gates
+from limen.verify import deadline
 from limen.verify.product_machine import Product
 from limen.verify.sat_sweeping import Sweeper
 from limen.verify.stimuli import random_rows
@@ -105,6 +106,7 @@ class Induction:
         return False
 
     def spend(self, work: int) -> None:
+        deadline.check()
         self.left -= work + 1
         if self.left <= 0:
             raise OutOfWork

@@ -1,4 +1,4 @@
-"""A specification and a network side by side, stepping together."""
+"""The product machine: a specification and a network side by side, stepping together."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -13,30 +13,38 @@ Feed = Callable[[Gates, Sequence[int]], tuple[Sequence[int], Sequence[int]]]
 _MOST_TICKS = 10_000  # a proof lays out the gates for each
 
 
+class Machine(NamedTuple):
+    """One side. A step is `period` ticks, and its answers come `latency` ticks late."""
+
+    system: System
+    latency: int = 0
+    period: int = 1
+
+    @property
+    def steps_late(self) -> int:
+        return self.latency // self.period
+
+
 class Product(NamedTuple):
     system: System  # it has only the latches that can reach an output
     triples: list[tuple[int, int, int]]  # for each output: wanted, actual, and whether it counts
     own_latches: int  # the nodes from here on are the network's latches
+    late: int  # the steps before any output counts
 
 
 def product(
-    spec: System,
-    net: System,
-    places: Sequence[int],
-    n_inputs: int,
-    feed: Feed,
-    period: int,
-    latency: int,
+    spec: Machine, net: Machine, places: Sequence[int], n_inputs: int, feed: Feed
 ) -> Product:
-    """A step is `period` ticks of the network, whose answers come `latency` ticks late."""
-    limits.require(max(latency, period), _MOST_TICKS, "ticks of latency or period to check")
-    late, tick = divmod(latency, period)
-    gates = Gates(n_inputs + len(spec.latches) + 2 * late * len(places) + len(net.latches))
+    """The side that answers sooner is delayed, so that both answer for the same step."""
+    longest = max(spec.latency, spec.period, net.latency, net.period)
+    limits.require(longest, _MOST_TICKS, "ticks of latency or period to check")
+    late = max(spec.steps_late, net.steps_late)
+    n_latches = len(spec.system.latches) + len(net.system.latches) + 2 * late * len(places)
+    gates = Gates(n_inputs + n_latches)
     system, free = System(gates, n_inputs), iter(gates.inputs[n_inputs:])
 
-    def include(
-        part: System, given: Sequence[int], literals: Sequence[int], ticks: int, at: int
-    ) -> list[int]:
+    def include(machine: Machine, given: Sequence[int], literals: Sequence[int]) -> list[int]:
+        part = machine.system
         found: dict[int, int] = {}
         waiting: list[int] = []
 
@@ -53,19 +61,26 @@ def product(
 
         unrolling = Unrolling(part, gates, lambda step, index: given[index], start)
         unrolling.merge = note
-        results = [unrolling.at(literal, at) for literal in literals]
+        results = [unrolling.at(literal, machine.latency % machine.period) for literal in literals]
         for node in waiting:
-            following = unrolling.at(2 * node, ticks)
+            following = unrolling.at(2 * node, machine.period)
             system.latches[found[node] >> 1] = Latch(following, part.latches[node].initial)
         return results
 
+    def delayed(literals: list[int], steps: int) -> list[int]:
+        for _ in range(steps):
+            later = {literal: next(free) for literal in dict.fromkeys(literals)}
+            system.latches |= {own >> 1: Latch(literal, 0) for literal, own in later.items()}
+            literals = [later[literal] for literal in literals]
+        return literals
+
     spec_inputs, net_inputs = feed(gates, gates.inputs[:n_inputs])
-    wanted = include(spec, spec_inputs, spec.outputs, 1, 0)
-    wanted[len(places) :] = [literal ^ 1 for literal in wanted[len(places) :]]
-    for _ in range(late):
-        delayed = {literal: next(free) for literal in dict.fromkeys(wanted)}
-        system.latches |= {own >> 1: Latch(literal, 0) for literal, own in delayed.items()}
-        wanted = [delayed[literal] for literal in wanted]
+    outputs = include(spec, spec_inputs, spec.system.outputs)
+    wanted, dont_cares = outputs[: len(places)], outputs[len(places) :]
+    counts = delayed([literal ^ 1 for literal in dont_cares], spec.steps_late)
+    outputs = delayed(wanted + counts, late - spec.steps_late)
+    wanted, counts = outputs[: len(places)], outputs[len(places) :]
     own_latches = n_inputs + len(system.latches) + 1
-    actual = include(net, net_inputs, [net.outputs[place] for place in places], period, tick)
-    return Product(system, list(zip(wanted, actual, wanted[len(places) :])), own_latches)
+    actual = include(net, net_inputs, [net.system.outputs[place] for place in places])
+    actual = delayed(actual, late - net.steps_late)
+    return Product(system, list(zip(wanted, actual, counts)), own_latches, late)

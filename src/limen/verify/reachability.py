@@ -6,6 +6,7 @@ from limen.circuits.sequential import Rows, System
 from limen.engines.sliced import SlicedEngine
 from limen.network.rows import counting
 from limen.support.numbers import Array
+from limen.verify import deadline
 
 MOST_INPUTS = 16
 _BLOCK_ROWS = 1 << 16
@@ -44,6 +45,7 @@ def explore(system: System, fault: int, budget: float) -> tuple[Rows | None, int
             return None, len(trails)
         fresh, trail, step = [], [], max(1, (_BLOCK_ROWS >> width) // (1 + len(literals) // 256))
         for start in range(0, len(frontier), step):
+            deadline.check()
             results = successors(system, engine, frontier[start : start + step], len(literals))
             if results[:, 0].any():
                 rows = [(start << width) + int(results[:, 0].argmax())]

@@ -1,5 +1,7 @@
 """Asking a SAT solver about gates, within a budget of conflicts."""
 
+import math
+import signal
 from collections.abc import Iterable, Sequence
 from typing import Any, Self, final
 
@@ -7,8 +9,10 @@ import pysolvers
 from pysat.solvers import Cadical195, Glucose4
 
 from limen.circuits.xag import Gates
+from limen.verify import deadline
 
-_SLICE = 2_000  # conflicts between two looks at Ctrl-C
+_SLICE = 2_000  # conflicts between two looks at Ctrl-C and the clock; it doubles each time
+_LONGEST_TIMED_SLICE = 8_000
 
 
 def solve_within(
@@ -18,13 +22,24 @@ def solve_within(
     before = solver.accum_stats()["conflicts"]
     answer, allowed = None, _SLICE
     while answer is None and conflicts > 0:
+        deadline.check()
         solver.conf_budget(min(conflicts, allowed))
         try:
             answer = solver.solve_limited(assumptions)
         except pysolvers.error:  # how python-sat reports Ctrl-C
+            _restore_interrupts()
             raise KeyboardInterrupt from None
         conflicts, allowed = conflicts - allowed, 2 * allowed
+        if deadline.seconds_left() < math.inf:
+            allowed = min(allowed, _LONGEST_TIMED_SLICE)
     return answer, solver.accum_stats()["conflicts"] - before
+
+
+def _restore_interrupts() -> None:
+    """python-sat jumps out of its handler, which it leaves in place with the signal blocked."""
+    signal.signal(signal.SIGINT, signal.getsignal(signal.SIGINT))
+    if hasattr(signal, "pthread_sigmask"):  # Windows has no masks
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})
 
 
 @final

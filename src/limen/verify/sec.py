@@ -1,158 +1,186 @@
-"""Deciding whether a network meets a specification for input sequences of every length."""
+"""Sequential equivalence checking: is a network right for input sequences of every length?
+
+On the product machine, random sequences look for a fault and suggest equal latches. Bounded model
+checking and k-induction then go deeper in turn. Last, every reachable state is tried.
+"""
 
 import random
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property, reduce
-from typing import final
+from functools import reduce
+from typing import Any, final
 
 import numpy as np
 
 from limen.circuits.circuit import Circuit
 from limen.circuits.sequential import Rows, System
 from limen.circuits.xag import FALSE, Gates
-from limen.network import reference
 from limen.network.network import Network
-from limen.network.verdict import Counterexample, Verdict
 from limen.support import progress
-from limen.support.errors import counted
+from limen.support.errors import NetworkError, counted
+from limen.support.numbers import Array
 from limen.verify import reachability
+from limen.verify.coverage import EverySequence, Proof
 from limen.verify.k_induction import Induction, OutOfWork
-from limen.verify.product_machine import Feed, Product, product
+from limen.verify.miter import LogicProblem, in_time, threshold_form, with_sigmoid_caveat
+from limen.verify.problem import Outcome, Problem, Undecided, Witness
+from limen.verify.product_machine import Feed, Machine, Product, product
 from limen.verify.stimuli import random_rows
 
 _WORK, _WORK_PER_GATE = 400_000, 30
-_STATE_ROWS, _FEW_STATE_ROWS = 20_000_000, 50_000
-_SEQUENCES, _STEPS, _SIMULATED = 256, 200, 3_000_000
+_STATE_ROWS, _FEW_STATE_ROWS = 20_000_000, 50_000  # pairs of a state and an input
+_DEPTH_BEFORE_LISTING = 2  # of induction, after which a few states are listed
+_SEQUENCES, _FEWEST_STEPS, _MOST_STEPS, _SIMULATED_GATES = 256, 8, 200, 3_000_000
 
 
 @final
-@dataclass
-class Comparison:
-    net: Network
-    circuit: Circuit
-    places: Sequence[int]  # of the specification's outputs among the network's
-    n_inputs: int  # that `feed` takes
-    feed: Feed
+@dataclass(frozen=True)
+class Failure:
+    """A failing sequence, with a row for each step, as the product machine takes it."""
 
-    @cached_property
-    def _product(self) -> Product:
-        parts = System.of(self.circuit), System.of(Circuit.of(self.net))
-        meaning = self.net.meaning
-        return product(
-            *parts, self.places, self.n_inputs, self.feed, meaning.period, meaning.latency
-        )
+    rows: Rows
+    shortest: bool = True
 
-    def decide(self, effort: float) -> tuple[Verdict, Rows]:
-        """The verdict, and for a refutation the failing sequence as `feed` takes it."""
-        system, triples, _ = self._product
-        gates, meaning = system.gates, self.net.meaning
-        fault = reduce(
-            gates.either, (gates.both(gates.differ(a, b), c) for a, b, c in triples), FALSE
-        )
-        induction = Induction(self._product, effort * (_WORK + _WORK_PER_GATE * len(gates)))
-        late = meaning.latency // meaning.period
-        can_list = self.n_inputs <= reachability.MOST_INPUTS
-        # Simulation takes as many steps to tell latches apart as their chain is long.
-        with suppress(OutOfWork):
-            named = Induction(self._product, induction.left / 2)
-            worth_trying = named.pair_by_name() or late
-            if worth_trying and named.settle(most=1) and named.is_inductive(late):
-                return self._proved("by induction"), []
-        covered, failing = 0, None  # steps that are known to be right; a sequence that is not
-        with suppress(OutOfWork), progress.task("proving", induction.left) as advance:
-            failing = self._simulate(induction, fault, late)
-            if failing is None:
+    def witness(self, net: Network, spec: Machine, given: Array, text: str | None) -> Witness:
+        """`given` is these steps as the network's inputs."""
+        step = len(self.rows) - 1 - max(spec.steps_late, net.latency // net.period)
+        tick = step * net.period + net.latency
+        ticks = given.repeat(net.period, axis=0)
+        if spec.steps_late <= net.latency // net.period:  # else it reads the later steps too
+            ticks = ticks[: tick + 1]
+        method = "by a shortest sequence"
+        if not self.shortest:
+            method = "by a sequence, which may not be the shortest"
+        return Witness(ticks, tick, text, method)
+
+
+def by_product_machine(problem: LogicProblem) -> Outcome:
+    if not in_time(problem):
+        return None
+    spec = problem.spec
+
+    def feed(gates: Gates, own: Sequence[int]) -> tuple[Sequence[int], Sequence[int]]:
+        return own, [own[place] for place in problem.inputs]
+
+    machine = spec.machine
+    outcome = compare(problem, machine, len(spec.inputs), feed, bool(spec.circuit.dont_cares))
+    if not isinstance(outcome, Failure):
+        return outcome
+    given = np.array(outcome.rows, int)[:, list(problem.inputs)]
+    return outcome.witness(problem.net, machine, given, None)
+
+
+def compare(
+    problem: Problem[Any], spec: Machine, n_inputs: int, feed: Feed, has_dont_cares: bool = False
+) -> Proof | Failure | Undecided:
+    """`feed` makes the inputs of both sides from the product's own `n_inputs`."""
+    if (net := threshold_form(problem)) is None:
+        raise NetworkError("a check in time needs a network of threshold units over Boolean inputs")
+    machine = Machine(System.of(Circuit.of(net)), net.latency, net.period)
+    both = product(spec, machine, problem.outputs, n_inputs, feed)
+    outcome = _Search(both, problem.effort).decide()
+    if isinstance(outcome, str):
+        scope = EverySequence(net.latency, net.period, has_dont_cares)
+        return with_sigmoid_caveat(problem.net, Proof(scope, outcome))
+    if isinstance(outcome, int):
+        reached = counted(max(0, outcome - both.late), "tick" if net.period == 1 else "step")
+        return Undecided(f"beyond {reached}, up to which every sequence is right")
+    return outcome
+
+
+def expected_at(spec: Machine, net: Network, steps: Array, tick: int) -> tuple[Array, Array]:
+    """What the specification asks of the network at a tick, and which outputs it cares about."""
+    step = (tick - net.latency) // net.period
+    system = spec.system
+    state = {node: latch.initial for node, latch in system.latches.items()}
+    for row in steps.repeat(spec.period, axis=0)[: step * spec.period + spec.latency + 1].tolist():
+        values = system.step(row, state, 1)
+        state = system.after(values, 1)
+    bits = np.array([values[literal >> 1] ^ (literal & 1) for literal in system.outputs], bool)
+    wanted, free = np.split(bits, 2)
+    return wanted, ~free
+
+
+@final
+class _Search:
+    """Each method gives how it proved the network, or a failure, or None."""
+
+    def __init__(self, both: Product, effort: float) -> None:
+        self._product, self._effort, gates = both, effort, both.system.gates
+        faults = (gates.both(gates.differ(a, b), counts) for a, b, counts in both.triples)
+        self._fault = reduce(gates.either, faults, FALSE)
+        self._budget = effort * (_WORK + _WORK_PER_GATE * len(gates))
+        self._covered = 0  # steps that are known to be right
+        self._failing: Rows | None = None  # a sequence that is not
+
+    def decide(self) -> str | Failure | int:
+        """How it was proved, or a failure, or else the steps that are known to be right."""
+        for method in (self._by_named_latches, self._by_induction, self._by_all_states):
+            with suppress(OutOfWork):
+                if outcome := method():
+                    return outcome
+        return self._covered if self._failing is None else Failure(self._failing, shortest=False)
+
+    def _by_named_latches(self) -> str | None:
+        """Simulation takes as many steps to tell latches apart as their chain is long."""
+        induction, late = Induction(self._product, self._budget / 2), self._product.late
+        worth_trying = induction.pair_by_name() or late
+        if worth_trying and induction.settle(most=1) and induction.is_inductive(late):
+            return "by induction"
+        return None
+
+    def _by_induction(self) -> str | Failure:
+        induction, late = Induction(self._product, self._budget), self._product.late
+        with progress.task("proving", self._budget) as advance:
+            self._failing = self._simulate(induction)
+            if self._failing is None:
                 induction.settle()
             depth = late
             while True:
                 before = induction.left
-                if depth > covered and (
-                    rows := induction.first_fault(max(covered, late), depth - 1)
-                ):
-                    return self._refuted(rows, shortest=True)
-                covered = max(covered, depth)
-                if failing is None and induction.is_inductive(depth):
-                    return self._proved("by induction"), []
-                if (
-                    depth == late + 2
-                    and can_list
-                    and (settled := self._list(fault, effort * _FEW_STATE_ROWS))[0]
-                ):
-                    return settled[0]
+                if depth > self._covered:
+                    if rows := induction.first_fault(max(self._covered, late), depth - 1):
+                        return Failure(rows)
+                    self._covered = depth
+                if self._failing is None and induction.is_inductive(depth):
+                    return "by induction"
+                if depth == late + _DEPTH_BEFORE_LISTING:
+                    outcome, _ = self._list_states(_FEW_STATE_ROWS)
+                    if outcome:
+                        return outcome
                 depth += max(1, depth - late)
-                depth = min(depth, len(failing)) if failing else depth
+                if self._failing:
+                    depth = min(depth, len(self._failing))
                 advance(before - induction.left)
-        if can_list:
-            listed, steps = self._list(fault, effort * _STATE_ROWS)
-            if listed:
-                return listed
-            covered = max(covered, steps)
-        if failing is not None:
-            return self._refuted(failing, shortest=False)
-        reached = counted(max(0, covered - late), "tick" if meaning.period == 1 else "step")
-        return Verdict(
-            "unknown",
-            f"beyond {reached}, up to which every sequence is right; more effort may decide it",
-        ), []
 
-    def _list(self, fault: int, budget: float) -> tuple[tuple[Verdict, Rows] | None, int]:
-        rows, steps = reachability.explore(self._product.system, fault, budget)
+    def _by_all_states(self) -> str | Failure | None:
+        outcome, steps = self._list_states(_STATE_ROWS)
+        self._covered = max(self._covered, steps)
+        return outcome
+
+    def _list_states(self, budget: int) -> tuple[str | Failure | None, int]:
+        """The outcome, and without one the steps that were covered."""
+        system = self._product.system
+        if system.n_inputs > reachability.MOST_INPUTS:
+            return None, 0
+        rows, steps = reachability.explore(system, self._fault, self._effort * budget)
         if rows is not None:
-            return self._refuted(rows, shortest=True), 0
-        return (
-            ((self._proved("each reachable state was tried"), []), 0)
-            if steps is None
-            else (None, steps)
-        )
+            return Failure(rows), 0
+        return ("each reachable state was tried", 0) if steps is None else (None, steps)
 
-    def _simulate(self, induction: Induction, fault: int, late: int) -> Rows | None:
+    def _simulate(self, induction: Induction) -> Rows | None:
         """Random sequences, which suggest equal latches, and may find a fault."""
         system, chance, ones = self._product.system, random.Random(0), (1 << _SEQUENCES) - 1
-        state, history = {node: ones * each.initial for node, each in system.latches.items()}, []
-        for _ in range(late + max(8, min(_STEPS, _SIMULATED // len(system.gates)))):
-            history.append(random_rows(self.n_inputs, _SEQUENCES, chance))
+        state = {node: ones * latch.initial for node, latch in system.latches.items()}
+        steps = max(_FEWEST_STEPS, min(_MOST_STEPS, _SIMULATED_GATES // len(system.gates)))
+        history = []
+        for _ in range(self._product.late + steps):
+            history.append(random_rows(system.n_inputs, _SEQUENCES, chance))
             values = system.step(history[-1], state, ones)
-            if wrong := values[fault >> 1] ^ ones * (fault & 1):
-                return [
-                    [bool(each >> wrong.bit_length() - 1 & 1) for each in row] for row in history
-                ]
-            induction.split(state := system.after(values, ones), ones)
+            if wrong := values[self._fault >> 1] ^ (ones if self._fault & 1 else 0):
+                sequence = wrong.bit_length() - 1
+                return [[bool((bits >> sequence) & 1) for bits in row] for row in history]
+            state = system.after(values, ones)
+            induction.split(state, ones)
         return None
-
-    def _proved(self, how: str) -> Verdict:
-        meaning = self.net.meaning
-        timing = f", with a latency of {counted(meaning.latency, 'tick')}" * bool(meaning.latency)
-        timing += f", at {meaning.period} ticks a step" * (meaning.period > 1)
-        apart = ", apart from don't-cares" * bool(self.circuit.dont_cares)
-        return Verdict("proved", f"for sequences of every length{timing}{apart} ({how})")
-
-    def _refuted(self, rows: Rows, shortest: bool) -> tuple[Verdict, Rows]:
-        """Replayed through the specification's own gates and the reference evaluator."""
-        net, spec, gates = self.net, System.of(self.circuit), Gates(self.n_inputs)
-        period, latency, fed = net.meaning.period, net.latency, self.feed(gates, gates.inputs)
-        state = {node: latch.initial for node, latch in spec.latches.items()}
-        for row in rows[: len(rows) - latency // period]:
-            values = spec.step(gates.evaluate(row, 1, fed[0]), state, 1)
-            state = spec.after(values, 1)
-        wanted = [values[literal >> 1] ^ (literal & 1) for literal in spec.outputs]
-        given = np.array([gates.evaluate(row, 1, fed[1]) for row in rows], int).repeat(
-            period, axis=0
-        )
-        given = given[: len(given) - period + latency % period + 1]
-        (last,) = reference.outputs(net, given[None])
-        actual = [int(last[place]) for place in self.places]
-        outputs = zip(self.circuit.outputs, wanted, actual, wanted[len(actual) :])
-        if not (wrong := [(name, a, b) for name, a, b, free in outputs if a != b and not free]):
-            raise RuntimeError("a fault in limen: a counterexample did not replay")
-        example = Counterexample(
-            dict(zip(net.inputs, given.T.tolist())),
-            {name: int(a) for name, a, _ in wrong},
-            {name: b for name, _, b in wrong},
-            tick=len(given) - 1,
-        )
-        detail = (
-            "by a shortest sequence" if shortest else "by a sequence, which may not be the shortest"
-        )
-        return Verdict("refuted", detail, example), rows

@@ -4,9 +4,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
+from limen.network.metadata import Label
 from limen.network.network import Network
 from limen.network.verdict import Verdict
-from limen.support.errors import NetworkError, counted, listed
+from limen.support.errors import counted
+from limen.support.numbers import Array
+from limen.verify import driver
+from limen.verify.matching import match_inputs, match_outputs
+from limen.verify.problem import Domain, Mismatch, Problem, Prover, Witness
 
 # What `build` takes wherever the result is threshold logic.
 THRESHOLD_OPTIONS = (
@@ -16,18 +21,40 @@ THRESHOLD_OPTIONS = (
     "max_fan_in",
     "max_depth",
     "layered",
+    "hidden",
+    "weight_error",
     "effort",
 )
+# What `check` takes for every kind of specification.
+CHECK_OPTIONS = ("effort", "time_limit", "by_position")
 
 
 class Spec(ABC):
-    """A statement of what a network must do. `limen.build` and `limen.check` take any."""
+    """A statement of what a network must do. `limen.build` and `limen.check` take any.
+
+    Attributes
+    ----------
+    inputs, outputs : tuple of str
+        The names by which a network's signals are matched.
+    classes : tuple or None
+        The label for which each output fires. With one label more than there are outputs, the
+        first is for rows where none fires.
+
+    Examples
+    --------
+    >>> from limen import Logic
+    >>> isinstance(Logic("a & b"), Spec)
+    True
+    """
 
     build_options: ClassVar[tuple[str, ...]]
-    check_options: ClassVar[tuple[str, ...]]
+    check_options: ClassVar[tuple[str, ...]] = CHECK_OPTIONS
+    boolean_inputs: ClassVar[bool] = False  # whether it speaks only of inputs that are 0 or 1
+    decides: ClassVar[bool] = True  # whether its outputs are decisions, rather than numbers
 
     inputs: tuple[str, ...]
     outputs: tuple[str, ...]
+    classes: tuple[Label, ...] | None = None
 
     def __repr__(self) -> str:
         sizes = counted(len(self.inputs), "input"), counted(len(self.outputs), "output")
@@ -35,34 +62,38 @@ class Spec(ABC):
 
     @abstractmethod
     def construct(self, **options: Any) -> Network:
-        """A network for this specification, with the verdict on it."""
+        """A network for this specification, with the verdict on it. `limen.build` calls this."""
 
-    @abstractmethod
-    def verify(self, net: Network, **options: Any) -> Verdict:
-        """Whether the network meets this specification."""
+    def provers(self) -> Sequence[Prover]:
+        """The table of this kind's provers, in the order in which they are asked."""
+        raise NotImplementedError
 
-    def match(self, net: Network) -> tuple[list[int], list[int]]:
+    def mismatch(self, problem: Problem[Any], witness: Witness, values: Array) -> Mismatch | None:
+        """What is wrong, if anything, with the outputs that the network gives at a witness."""
+        raise NotImplementedError
+
+    def match(self, net: Network, by_position: bool = False) -> tuple[list[int], list[int]]:
         """Where the network's inputs are among ours, and where our outputs are among its."""
-        _require_same("input", net.inputs, self.inputs)
-        place = {name: index for index, name in enumerate(self.inputs)}
-        inputs = [place[name] for name in net.inputs]
-        if len(self.outputs) == len(net.outputs) == 1:
-            return inputs, [0]
-        _require_same("output", net.outputs, self.outputs)
-        place = {name: index for index, name in enumerate(net.outputs)}
-        return inputs, [place[name] for name in self.outputs]
+        return match_inputs(net, self, by_position), match_outputs(net, self, by_position)
 
-
-def _require_same(kind: str, found: Sequence[str], wanted: Sequence[str]) -> None:
-    shared = set(found) & set(wanted)
-    faults = [
-        f"only the {owner} has {listed(alone)}"
-        for owner, names in (("network", found), ("specification", wanted))
-        if (alone := [name for name in names if name not in shared])
-    ]
-    if faults:
-        if {name.lower() for name in found} == {name.lower() for name in wanted}:
-            faults.append("letter case counts")
-        elif shared == set(found if kind == "input" else wanted):
-            faults.append(f"a line `{kind}s: ...` says which there are")
-        raise NetworkError(f"the {kind} names do not match: {'; '.join(faults)}")
+    def verify(
+        self,
+        net: Network,
+        *,
+        effort: float | None = None,
+        time_limit: float | None = None,
+        tolerance: float | None = None,
+        domain: Domain | None = None,
+        by_position: bool = False,
+    ) -> Verdict:
+        """Whether the network meets this specification. `limen.check` describes the options."""
+        return driver.verify(
+            net,
+            self,
+            self.provers(),
+            effort=effort,
+            time_limit=time_limit,
+            tolerance=tolerance,
+            domain=domain,
+            by_position=by_position,
+        )
