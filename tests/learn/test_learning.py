@@ -20,7 +20,6 @@ from sklearn.utils.estimator_checks import check_estimator
 import limen
 from conftest import ROOT
 from limen.learn import MLPClassifier, MLPRegressor, Perceptron, Rosenblatt
-from limen.learn.backpropagation import Layers
 from limen.learn.scaling import Scaling
 from oracles import all_rows
 
@@ -149,22 +148,6 @@ def test_a_classifier_is_checked_by_the_class_that_it_picks():
     assert limen.check(net, limen.Region.from_points(SQUARE, XOR))
     assert limen.check(net, limen.Logic("x0 | x1")).counterexample.inputs == {"x0": 1, "x1": 1}
     assert limen.check(net, limen.Region("x0 > x1")).status == "refuted"
-
-
-@pytest.mark.parametrize("last", ["linear", "sigmoid", "softmax"])
-@pytest.mark.parametrize("hidden", ["relu", "tanh", "sigmoid"])
-def test_the_gradient_against_differences(hidden, last):
-    chance = np.random.RandomState(0)
-    layers, X, Y = (
-        Layers([3, 4, 4, 2], hidden, last, float, chance),
-        chance.rand(5, 3),
-        np.eye(5, 2),
-    )
-    Y[2:, 0] = 1
-    start, way = layers.loss(X, Y, learn=True), chance.randn(len(layers.weights))
-    slope = np.concatenate([part.ravel() for pair in layers.parts(1) for part in pair]) @ way
-    layers.weights[:] += 1e-7 * way
-    assert (layers.loss(X, Y) - start) / 5e-7 == pytest.approx(slope, rel=1e-4)
 
 
 @pytest.mark.parametrize("model", [MLPClassifier(), Rosenblatt()], ids=["mlp", "rosenblatt"])

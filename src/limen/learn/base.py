@@ -1,47 +1,33 @@
 """The contract that the learners share with scikit-learn, and with each other."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from numbers import Real
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
-from scipy import sparse
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_array, check_is_fitted, check_X_y, validate_data
 
+from limen.learn.allowed import SEED, Allowed, require
+from limen.learn.errors import DataError, as_data_error
+from limen.learn.rows import require_finite
 from limen.network.builder import Builder
-from limen.network.labels import class_names, plain_labels
+from limen.network.encoding import Encoding, NumberColumn, fit_encoding
+from limen.network.encoding.raw import column_keys
 from limen.network.network import Network
-from limen.support.errors import InputError, OptionError, excerpt, listed
-from limen.support.numbers import Array
 
-
-class DataError(InputError, ValueError):
-    """scikit-learn's tools expect a ValueError."""
-
-
-class ParameterError(OptionError, ValueError):
-    pass
-
-
-@contextmanager
-def as_data_error() -> Iterator[None]:
-    try:
-        yield
-    except ValueError as error:
-        raise DataError(str(error)) from None
-
-
-def dense(X: Any) -> Array:
-    return X.toarray() if sparse.issparse(X) else X
+_NO_TARGET = "no_validation"  # scikit-learn's word
+_LARGE_CELLS = 1 << 22  # of a table that is encoded in float32, to halve its memory
+_FLOAT32_SPREADS = 1e4  # a value this many spreads from 0 keeps three digits of its deviation
 
 
 class Learner(BaseEstimator, ABC):  # type: ignore[misc]
-    _real_inputs = True
+    """An estimator that learns a Network. `encoding_` says how its columns became inputs."""
+
+    _allowed: ClassVar[Mapping[str, Allowed]]  # for each parameter
+    _encodes: ClassVar[bool] = True  # whether a table may have text and gaps
+    encoding_: Encoding
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -53,124 +39,115 @@ class Learner(BaseEstimator, ABC):  # type: ignore[misc]
         """What was learned, over the raw features, with their names and those of the classes."""
         check_is_fitted(self)
         if not self._made:
-            names = [str(name) for name in getattr(self, "feature_names_in_", self._usual_names())]
-            self._made.append(self.named(names))
+            self._made.append(self.named(self.encoding_))
         return self._made[0]
 
-    def _usual_names(self) -> Sequence[str]:
-        return [f"x{index}" for index in range(self.n_features_in_)]
+    def named(self, features: Sequence[str] | Encoding, target: str | None = None) -> Network:
+        """Give `network_` with other names.
 
-    def named(self, features: Sequence[str], target: str | None = None) -> Network:
-        """`network_`, with these names for its inputs, and for a regressor's one output."""
-        builder = Builder()
-        fields = self._add_units(
-            builder, [builder.input(name, real=self._real_inputs) for name in features]
-        )
-        net = builder.build(**fields)
+        Parameters
+        ----------
+        features : sequence of str, or Encoding
+            A name for each column, or the encoding that made the rows that were learned.
+        target : str, optional
+            A name for the output, if there is only one and it is no class.
+
+        Returns
+        -------
+        Network
+        """
+        net = self._network(self._encoding_of(features))
         return replace(net, outputs=(target,)) if target and net.classes is None else net
+
+    def _encoding_of(self, features: Sequence[str] | Encoding) -> Encoding:
+        check_is_fitted(self)
+        if isinstance(features, Encoding):
+            return features
+        if len(features) != len(self.encoding_.columns):
+            raise DataError(f"expected {len(self.encoding_.columns)} names, not {len(features)}")
+        return self.encoding_.renamed(features)
+
+    def _network(self, encoding: Encoding) -> Network:
+        builder, inputs = builder_over(encoding)
+        return builder.build(encoding=encoding, **self._add_units(builder, inputs))
 
     @abstractmethod
     def _add_units(self, builder: Builder, inputs: Sequence[str]) -> dict[str, Any]:
         """Add the units and the outputs. Gives the network's typed fields."""
 
-    def _to_learn(self, X: Any, y: Any = "no_validation", *, reset: bool, **options: Any) -> Any:
+    def _to_learn(self, X: Any, y: Any = _NO_TARGET, *, reset: bool, **checks: Any) -> Any:
+        """Check the parameters, and give X (and y) as arrays. `checks` are `check_X_y`'s."""
+        for name, allowed in {**self._allowed, "random_state": SEED}.items():
+            require(name, getattr(self, name), allowed)
         self._made: list[Network] = []  # made when it is first asked for
-        return self._checked(X, y, reset=reset, **options)
+        if not reset:
+            return self._arrays(X, y, **checks)
+        self._takes_raw_rows = self._encodes and _is_raw(X)
+        with as_data_error():
+            return (self._fit_table if self._takes_raw_rows else self._fit_matrix)(X, y, **checks)
 
-    def _to_use(self, X: Any, **options: Any) -> Any:
+    def _to_use(self, X: Any, **checks: Any) -> Any:
         check_is_fitted(self)
-        return self._checked(X, reset=False, **options)
+        return self._arrays(X, _NO_TARGET, **checks)
 
-    def _checked(self, X: Any, y: Any = "no_validation", **options: Any) -> Any:
+    def _fit_table(self, X: Any, y: Any, **checks: Any) -> Any:
+        self.encoding_ = self._table_encoding(X)
+        self.n_features_in_ = self.encoding_.width
+        vars(self).pop("feature_names_in_", None)
+        if (keys := column_keys(X)) and all(isinstance(key, str) for key in keys):
+            self.feature_names_in_ = np.array(keys, object)
+        rows = len(X[keys[0]] if keys else X)
+        return _checked(self.encoding_.encode(X, _precision(self.encoding_, rows)), y, **checks)
+
+    def _table_encoding(self, X: Any) -> Encoding:
+        return fit_encoding(X)
+
+    def _fit_matrix(self, X: Any, y: Any, **checks: Any) -> Any:
+        found = validate_data(self, X, y, ensure_all_finite=False, **_as_floats(X), **checks)
+        X = found[0] if isinstance(found, tuple) else found
+        self.encoding_ = fit_encoding(X, report=lambda note: None)
+        if self.encoding_.has_gaps or len(self.encoding_.inputs) != X.shape[1]:
+            require_finite(X)
+        if hasattr(self, "feature_names_in_"):
+            self.encoding_ = self.encoding_.renamed(self.feature_names_in_)
+        return found
+
+    def _arrays(self, X: Any, y: Any, **checks: Any) -> Any:
         """X as float32 or float64, by rows, and copied only if it was not that."""
-        small = getattr(X, "dtype", None) in (np.uint8, np.int8)
-        kinds = [np.float32] if small else [np.float64, np.float32]
         with as_data_error():
-            return validate_data(self, X, y, accept_sparse="csr", dtype=kinds, order="C", **options)
-
-    def _require(self, name: str, allowed: Sequence[Any] = (), least: float | None = None) -> None:
-        """That a parameter is one of these, or else a number from `least`."""
-        value = getattr(self, name)
-        if (
-            not (isinstance(value, Real) and least is not None and least <= float(value) < np.inf)
-            and value not in allowed
-        ):
-            options = [
-                *map(repr, allowed),
-                *([] if least is None else [f"a number from {least:g}"]),
-            ]
-            raise ParameterError(f"{name} takes {listed(options)}; not {excerpt(value)}")
+            if self._takes_raw_rows:
+                return _checked(self.encoding_.encode(X), y, **checks)
+            return validate_data(self, X, y, reset=False, **_as_floats(X), **checks)
 
 
-class Classifier(ClassifierMixin, Learner):  # type: ignore[misc]
-    classes_: Array
+def builder_over(encoding: Encoding) -> tuple[Builder, list[str]]:
+    """A builder that has an encoding's inputs, and their names."""
+    builder, kinds = Builder(), zip(encoding.inputs, encoding.real_inputs)
+    return builder, [builder.input(name, real=real) for name, real in kinds]
 
-    def _labels(self, y: Array, classes: Any, first: bool) -> Array:
-        """Each row's place in `classes_`, which the first call sets."""
-        with as_data_error():
-            check_classification_targets(y)
-        if first:
-            self.classes_ = np.unique(classes)
-            if len(self.classes_) < 2:
-                raise DataError("learning needs at least two classes, and here is one class")
-        elif classes is not None and not np.array_equal(np.unique(classes), self.classes_):
-            raise DataError(f"the classes were {listed(self.classes_)}, and cannot change")
-        if not (known := np.isin(y, self.classes_)).all():
-            raise DataError(f"the label {excerpt(y[~known][0])} is not among the classes")
-        return np.searchsorted(self.classes_, y)
 
-    def _is_first(self, classes: Any) -> bool:
-        if (first := not hasattr(self, "classes_")) and classes is None:
-            raise DataError("classes must be passed on the first call to partial_fit.")
-        return first
+def _is_raw(X: Any) -> bool:
+    """Whether X has named columns or text, and so is a table that needs encoding."""
+    if column_keys(X) is not None:
+        return True
+    if isinstance(X, np.ndarray) and X.dtype != object:
+        return X.dtype.kind in "US"
+    if not isinstance(X, np.ndarray | list | tuple):
+        return False
+    return any(issubclass(kind, str) for kind in set(map(type, np.array(X, object).flat)))
 
-    @property
-    def _n_outputs(self) -> int:
-        return 1 if len(self.classes_) == 2 else len(self.classes_)
 
-    @abstractmethod
-    def _sums(self, X: Any) -> Array:
-        """The last layer's sums, (rows, outputs)."""
+def _precision(encoding: Encoding, rows: int) -> Any:
+    numbers = (column for column in encoding.columns if isinstance(column, NumberColumn))
+    fits = all(abs(each.centre) <= _FLOAT32_SPREADS * (each.spread or 1) for each in numbers)
+    return np.float32 if fits and rows * len(encoding.inputs) >= _LARGE_CELLS else np.float64
 
-    def decision_function(self, X: Any) -> Array:
-        """The output units' sums. Where rounding decides the class, they follow the network."""
-        X = self._to_use(X)
-        sums = self._sums(X)
-        both = np.hstack([np.zeros_like(sums), sums]) if self._n_outputs == 1 else sums
-        second, best = np.partition(both, -2, axis=1)[:, -2:].T
-        doubt = 256 * np.finfo(sums.dtype).eps * self._size(both)
-        if (close := np.flatnonzero(best - second <= doubt)).size:
-            net = self.network_
-            labels = net.predict(dense(X[close])).tolist()
-            chosen = np.array([(net.classes or ()).index(label) for label in labels])
-            tiny = np.finfo(sums.dtype).smallest_subnormal
-            if self._n_outputs == 1:  # a unit fires at 0, but scikit-learn's classes part above it
-                sums[close, 0] = np.where(
-                    chosen, np.maximum(sums[close, 0], tiny), np.minimum(sums[close, 0], -tiny)
-                )
-            else:
-                moved = sums[close].argmax(axis=1) != chosen
-                sums[close[moved], chosen[moved]] = np.nextafter(best[close[moved]], np.inf)
-        return sums[:, 0] if self._n_outputs == 1 else sums
 
-    def _size(self, sums: Array) -> float:
-        """About how large the terms of the last sums are."""
-        return float(abs(sums).max())
+def _as_floats(X: Any) -> dict[str, Any]:
+    is_small = getattr(X, "dtype", None) in (np.uint8, np.int8)
+    kinds = [np.float32] if is_small else [np.float64, np.float32]
+    return {"accept_sparse": "csr", "dtype": kinds, "order": "C"}
 
-    def predict(self, X: Any) -> Array:
-        sums = self.decision_function(X)
-        return self.classes_[(sums > 0).astype(int) if sums.ndim == 1 else sums.argmax(axis=1)]
 
-    def _add_responses(
-        self, builder: Builder, sources: Sequence[str], weights: Array, biases: Array
-    ) -> dict[str, Any]:
-        """One threshold unit for two classes, and else a unit each, of which the largest wins."""
-        kind = "threshold" if self._n_outputs == 1 else "winner"
-        return self._add_outputs(builder, builder.layer(sources, weights, biases, kind))
-
-    def _add_outputs(self, builder: Builder, signals: Sequence[str]) -> dict[str, Any]:
-        """Name each output for its class. Gives the network's fields."""
-        classes = plain_labels(self.classes_)
-        for signal, name in zip(signals, class_names(classes, len(signals)) or signals):
-            builder.output(signal, name)
-        return {"classes": classes}
+def _checked(X: Any, y: Any, **checks: Any) -> Any:
+    return check_array(X, **checks) if y is _NO_TARGET else check_X_y(X, y, **checks)

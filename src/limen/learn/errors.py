@@ -19,8 +19,8 @@ class ParameterError(OptionError, ValueError):
 
 @contextmanager
 def as_data_error() -> Iterator[None]:
-    """Around a call of one of scikit-learn's checks."""
+    """Around a call of one of scikit-learn's checks, or of an encoding."""
     try:
         yield
-    except ValueError as error:
+    except (ValueError, InputError) as error:
         raise DataError(str(error)) from None

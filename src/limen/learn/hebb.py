@@ -1,30 +1,65 @@
-"""Hebb's rule: units that fire together are joined more strongly,
+"""Hebb's rule: units that fire together are joined more strongly."""
 
-w += rate * x * y
-"""
-
-from collections.abc import Sequence
-from typing import Any, Self, final
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, Self, final
 
 import numpy as np
 from sklearn.utils.validation import check_array, check_is_fitted
 
-from limen.learn.base import DataError, Learner, ParameterError, dense
+from limen.learn import allowed
+from limen.learn.base import Learner
+from limen.learn.errors import DataError, as_data_error
+from limen.learn.rows import dense
 from limen.network.builder import Builder
 from limen.support.numbers import Array
 
 
-def _with_one(X: Array) -> Array:
-    return np.pad(X, [(0, 0), (0, 1)], constant_values=1)
+def hebbs_rule(w: Array, x: Array, y: Array, rate: float, decay: float) -> Array:
+    """The weights, (outputs, inputs), after x and y have come together once."""
+    return (1 - decay) * w + rate * np.outer(y, x)
 
 
 @final
 class Hebb(Learner):
     """Associates rows of X with rows of y; without y, each row with the one `lag` rows later.
 
-    On 0/1 values the bare rule only grows, until `max_weight` saturates it. `decay` is the share
-    of each weight that is lost at a row, and `normalize` keeps each output's weights at norm 1.
+    On 0/1 values the bare rule only grows. `decay` and `normalize` are its cures.
+
+    Parameters
+    ----------
+    rate : float
+    decay : float
+        The share of each weight that is lost at a row.
+    normalize : bool
+        Whether each output's weights are kept at length 1.
+    max_weight : float, optional
+        The size at which a weight saturates.
+    lag : int
+        How many rows later the second of each pair comes.
+    random_state : int, RandomState or None
+        Not used, since nothing here is random.
+
+    Attributes
+    ----------
+    network_ : Network
+    coef_ : array of shape (outputs, features)
+    history_ : list of float
+        The mean weight after each row.
+
+    Examples
+    --------
+    >>> storm = Hebb(lag=1).fit([[1, 0], [0, 1], [0, 0]] * 3)  # lightning, thunder, calm
+    >>> storm.predict([[1, 0]]).tolist()
+    [[0, 1]]
     """
+
+    _allowed: ClassVar[Mapping[str, allowed.Allowed]] = {
+        "rate": allowed.ABOVE_ZERO,
+        "decay": allowed.BELOW_ONE,
+        "normalize": allowed.FLAG,
+        "max_weight": allowed.ABOVE_ZERO | allowed.NONE,
+        "lag": allowed.whole(0),
+    }
 
     def __init__(
         self,
@@ -36,24 +71,25 @@ class Hebb(Learner):
         lag: int = 0,
         random_state: Any = 0,
     ) -> None:
-        self.rate, self.decay, self.normalize = rate, decay, normalize
-        self.max_weight, self.lag, self.random_state = max_weight, lag, random_state
+        self.rate = rate
+        self.decay = decay
+        self.normalize = normalize
+        self.max_weight = max_weight
+        self.lag = lag
+        self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        return self._fit(X, y, True)
+        """Learn from the start: from X, (rows, features), to y, (rows, outputs), or else to X."""
+        return self._fit(X, y, first=True)
 
     def partial_fit(self, X: Any, y: Any = None) -> Self:
-        """A lag reaches back into the batch before."""
-        return self._fit(X, y, not hasattr(self, "coef_"))
+        """Go on with these rows. A lag reaches back into the batch before."""
+        return self._fit(X, y, first=not hasattr(self, "coef_"))
 
     def _fit(self, X: Any, y: Any, first: bool) -> Self:
-        for name, least in (("rate", 1e-30), ("decay", 0), ("lag", 0)):
-            self._require(name, least=least)
-        self._require("max_weight", (None,), 1e-30)
-        if self.decay >= 1:
-            raise ParameterError("decay is a share, below 1")
         X = dense(self._to_learn(X, reset=first)).astype(float)
-        Y = X if y is None else check_array(np.reshape(np.asarray(y), (len(y), -1)), dtype=float)
+        with as_data_error():
+            Y = X if y is None else check_array(np.asarray(y).reshape(len(X), -1), dtype=float)
         if first:
             self._recent, self._own_names, self._flat = X[:0], y is None, np.ndim(y) == 1
             self._names = [*map(str, getattr(y, "columns", (f"y{k}" for k in range(Y.shape[1]))))]
@@ -73,8 +109,7 @@ class Hebb(Learner):
 
     def _row_by_row(self, X: Array, Y: Array) -> None:
         for x, y in zip(X, Y):
-            self._sums *= 1 - self.decay
-            self._sums += self.rate * np.outer(y, x)
+            self._sums = hebbs_rule(self._sums, x, y, self.rate, self.decay)
             if self.max_weight is not None:
                 self._sums.clip(-self.max_weight, self.max_weight, out=self._sums)
             self.history_.append(float(self._weights().mean()))
@@ -82,8 +117,10 @@ class Hebb(Learner):
     def _all_at_once(self, X: Array, Y: Array) -> None:
         """With no limit the rule is linear, so all its steps are one product."""
         kept, gains = 1 - self.decay, self.rate * X[:, :-1].mean(axis=1) * Y[:, :-1].mean(axis=1)
-        before = float(self._weights().mean())
-        self.history_ += [before := kept * before + gain for gain in gains.tolist()]
+        mean = float(self._weights().mean())
+        for gain in gains.tolist():
+            mean = kept * mean + gain
+            self.history_.append(mean)
         shares = self.rate * kept ** np.arange(len(X))[::-1, None]
         self._sums = kept ** len(X) * self._sums + (shares * Y).T @ X
 
@@ -94,19 +131,20 @@ class Hebb(Learner):
 
     def _recalling(self, sums: Array) -> Array:
         """On 0/1 values, a connection excites if its target came more than half the time."""
-        return sums[:-1, :-1] - (0 if self._signed else sums[-1, :-1] / 2)
+        together, alone = sums[:-1, :-1], sums[-1, :-1]
+        return together if self._signed else together - alone / 2
 
     def _recall(self, sums: Array, cues: Array) -> Array:
-        return np.where(cues @ self._recalling(sums).T > 0, 1, -int(self._signed))
+        return np.where(cues @ self._recalling(sums).T > 0, 1, -1 if self._signed else 0)
 
     def predict(self, X: Any) -> Array:
-        """The pattern that each cue calls up, as 0/1, or as +-1 if any value was negative."""
+        """Give the pattern that each cue calls up, as 0/1, or as +-1 if any value was negative."""
         cues = self._to_use(X)
         recalled = self._recall(self._sums, cues)
         return recalled[:, 0] if self._flat else recalled
 
     def recall(self, Y: Any) -> Array:
-        """The other way: the cue that went with each pattern."""
+        """Go the other way: give the cue that went with each pattern."""
         check_is_fitted(self)
         return self._recall(self._sums.T, np.reshape(np.asarray(Y, float), (-1, len(self._names))))
 
@@ -115,3 +153,7 @@ class Hebb(Learner):
         for unit, name in zip(units, inputs if self._own_names else self._names):
             builder.output(unit, name)
         return {}
+
+
+def _with_one(X: Array) -> Array:
+    return np.pad(X, [(0, 0), (0, 1)], constant_values=1)

@@ -1,30 +1,76 @@
-"""The machine of 1958: sensory units, fixed random association units, and learned responses."""
+"""Rosenblatt's machine of 1958: sensory units, random association units, learned responses."""
 
 import math
-from collections.abc import Sequence
-from typing import Any, Self, final
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, ClassVar, Self, final
 
 import numpy as np
 from scipy import sparse
 from sklearn.utils import check_random_state
 
-from limen.learn.base import Classifier, ParameterError, dense
-from limen.learn.perceptron import Perceptron
+from limen.learn import allowed
+from limen.learn.classifier import Classifier
+from limen.learn.errors import ParameterError
+from limen.learn.fast_perceptron.run import FastRun, PerceptronSettings
+from limen.learn.rows import dense
 from limen.learn.scaling import Scaling
 from limen.network.builder import Builder
 from limen.support.numbers import Array
 
 _BLOCK_CELLS = 1 << 22
 _LEAST_SIDE = 8  # of a square that is taken for an image
+_MARGIN_A_UNIT = 0.25
+_OFF_THE_DATA = 0.01, 0.5  # how far a threshold is moved, so that no row ties with it
+
+
+def associate(X: Any, weights: Any, thresholds: Array) -> Iterator[Array]:
+    """Which association units fire, for each block of rows. The perceptron's rule reads these."""
+    size = max(1, _BLOCK_CELLS // len(thresholds))
+    for start in range(0, X.shape[0], size):
+        sums = dense(weights @ X[start : start + size].T)
+        yield np.ascontiguousarray((sums >= thresholds[:, None]).T)
 
 
 @final
 class Rosenblatt(Classifier):
-    """Each association unit has `fan_in` connections, excitatory or inhibitory at random.
+    """Association units that are wired at random and never change, and responses that learn.
 
-    On an image they lie within a square of side `patch`. By default, a square number of features
-    from 64 is taken for an image; give `image_shape` as (height, width), or None for no image.
+    Parameters
+    ----------
+    n_units : int
+        The number of association units.
+    fan_in : int
+        The connections of each, which excite or inhibit at random.
+    image_shape : (height, width), "auto" or None
+        Whether the features are an image. By default, a square number of them from 64 is one.
+    patch : int
+        On an image, a unit's connections lie within a square of this side.
+    max_iter : int
+        The most epochs of the averaged perceptron's rule.
+    class_weight : dict, "balanced" or None
+        A factor on the rate for each class's rows.
+    random_state : int, RandomState or None
+        The seed of the wiring, and of the rows' order.
+
+    Attributes
+    ----------
+    network_ : Network
+    associations_, thresholds_ : sparse array of shape (n_units, features), and array
+    mistakes_ : list of int
+        The number in each epoch.
+
+    Examples
+    --------
+    >>> X = [[0, 0], [0, 1], [1, 0], [1, 1]]
+    >>> Rosenblatt(100).fit(X, [0, 1, 1, 0]).predict(X).tolist()
+    [0, 1, 1, 0]
     """
+
+    _allowed: ClassVar[Mapping[str, allowed.Allowed]] = {
+        **dict.fromkeys(("n_units", "fan_in", "patch", "max_iter"), allowed.COUNT),
+        "image_shape": allowed.SHAPE | allowed.AUTO | allowed.NONE,
+        "class_weight": allowed.CLASS_WEIGHT,
+    }
 
     def __init__(
         self,
@@ -34,97 +80,101 @@ class Rosenblatt(Classifier):
         image_shape: Any = "auto",
         patch: int = 7,
         max_iter: int = 20,
+        class_weight: Mapping[Any, float] | str | None = None,
         random_state: Any = 0,
     ) -> None:
-        self.n_units, self.fan_in, self.image_shape, self.patch = (
-            n_units,
-            fan_in,
-            image_shape,
-            patch,
-        )
-        self.max_iter, self.random_state = max_iter, random_state
+        self.n_units = n_units
+        self.fan_in = fan_in
+        self.image_shape = image_shape
+        self.patch = patch
+        self.max_iter = max_iter
+        self.class_weight = class_weight
+        self.random_state = random_state
 
     def fit(self, X: Any, y: Any) -> Self:
-        X, y = self._to_learn(X, y, reset=True)
-        labels = self._labels(y, y, True)
-        self._wire(X)
-        return self._respond(X, labels, self.max_iter)
+        """Wire the association units, and learn the responses to rows X of classes y."""
+        return self._learn(X, y, None, first=True, epochs=self.max_iter)
 
     def partial_fit(self, X: Any, y: Any, classes: Any = None) -> Self:
-        """One pass over these rows. The first batch sets the association units' thresholds."""
-        first = self._is_first(classes)
-        X, y = self._to_learn(X, y, reset=first)
-        labels = self._labels(y, classes, first)
-        if first:
-            self._wire(X)
-        return self._respond(X, labels, 1)
+        """Make one pass over these rows. The first batch sets the association units' thresholds.
 
-    def _wire(self, X: Any) -> None:
-        for name in ("n_units", "fan_in", "patch", "max_iter"):
-            self._require(name, least=1)
-        chance, features, scaling = check_random_state(self.random_state), X.shape[1], Scaling.of(X)
-        size, scale = (self.n_units, self.fan_in), scaling.scale
-        if (shape := self._image(features)) is None:
-            sources = chance.randint(features, size=size)
-        else:
-            sides = [min(self.patch, side) for side in shape]
-            places = [
-                chance.randint(n - k + 1, size=(size[0], 1)) + chance.randint(k, size=size)
-                for n, k in zip(shape, sides)
-            ]
-            sources = np.ravel_multi_index(places, shape)
-        weights = chance.choice([-1.0, 1.0], size) / scale[sources]
+        The first call needs `classes`: all that will ever come.
+        """
+        return self._learn(X, y, classes, self._is_first_batch(classes), epochs=1)
+
+    def _learn(self, X: Any, y: Any, classes: Any, first: bool, epochs: int) -> Self:
+        X, y = self._to_learn(X, y, reset=first)
+        labels = self._labels(y, y if first and classes is None else classes, first)
+        chance = check_random_state(self.random_state)
+        if first:
+            self._wire(X, chance)
+        firing = np.concatenate([*self._firing(X)]).view(np.uint8)
+        if first:
+            weights = np.zeros((self._n_outputs, self.n_units))
+            self._responses = FastRun(firing, weights, np.zeros(self._n_outputs), chance)
+        settings = PerceptronSettings(epochs, "averaged", margin=_MARGIN_A_UNIT * self.n_units)
+        shares = self._row_weights(labels)
+        self._responses.learn(firing, labels, shares / shares.mean(), settings)
+        self.mistakes_ = self._responses.mistakes
+        self.n_iter_ = len(self.mistakes_)
+        return self
+
+    def _wire(self, X: Any, chance: np.random.RandomState) -> None:
+        sources = self._sources(X.shape[1], chance)
+        weights = chance.choice([-1.0, 1.0], sources.shape) / Scaling.of(X).scale[sources]
         starts = np.arange(self.n_units + 1) * self.fan_in
         self.associations_ = sparse.csr_array(
-            (weights.ravel(), sources.ravel(), starts), (size[0], features)
+            (weights.flatten(), sources.flatten(), starts), (self.n_units, X.shape[1])
         )
         self.associations_.sum_duplicates()
-        # Each threshold lies among the unit's sums on the data, a little off so that none ties.
-        rows = chance.randint(X.shape[0], size=(2, self.n_units, 1))
-        picked = [X[np.broadcast_to(own, size).ravel(), sources.ravel()] for own in rows]
-        a, b = ((weights * np.asarray(each).reshape(size)).sum(axis=1) for each in picked)
-        self.thresholds_ = (
-            a + chance.rand(self.n_units) * (b - a) + chance.uniform(0.01, 0.5, self.n_units)
-        )
-        self.responses_ = Perceptron(
-            form="averaged", margin=self.n_units / 4, random_state=chance.randint(1 << 30)
-        )
-        self.responses_.classes_ = np.arange(len(self.classes_))
-        self.responses_._begin()
+
+        def sums_on_random_rows() -> Array:
+            rows = np.repeat(chance.randint(X.shape[0], size=self.n_units), self.fan_in)
+            values = np.asarray(X[rows, sources.ravel()]).reshape(sources.shape)
+            return (weights * values).sum(axis=1)
+
+        # Each threshold lies between the unit's sums on two rows.
+        one, other = sums_on_random_rows(), sums_on_random_rows()
+        between = one + chance.rand(self.n_units) * (other - one)
+        self.thresholds_ = between + chance.uniform(*_OFF_THE_DATA, self.n_units)
+
+    def _sources(self, features: int, chance: np.random.RandomState) -> Array:
+        """(n_units, fan_in) of features: any, or on an image those of one patch for each unit."""
+        size = self.n_units, self.fan_in
+        if (shape := self._image(features)) is None:
+            return chance.randint(features, size=size)
+        places = []
+        for length in shape:
+            side = min(self.patch, length)
+            corners = chance.randint(length - side + 1, size=(self.n_units, 1))
+            places.append(corners + chance.randint(side, size=size))
+        return np.ravel_multi_index(places, shape)
 
     def _image(self, features: int) -> tuple[int, ...] | None:
+        if self.image_shape is None:
+            return None
         if isinstance(self.image_shape, str):
             side = math.isqrt(features)
             return (side, side) if side >= _LEAST_SIDE and side * side == features else None
-        if self.image_shape is not None and math.prod(self.image_shape) != features:
+        if math.prod(self.image_shape) != features:
             raise ParameterError(f"image_shape {self.image_shape} does not fit {features} features")
-        return self.image_shape and tuple(self.image_shape)
+        return tuple(self.image_shape)
 
-    def _respond(self, X: Any, labels: Array, epochs: int) -> Self:
-        firing = np.concatenate([*self._firing(X)]).view(np.uint8)
-        self.responses_._learn(firing, labels, np.ones(len(labels)), epochs, shuffle=epochs > 1)
-        self.n_iter_, self.mistakes_ = self.responses_.n_iter_, self.responses_.mistakes_
-        return self
+    def _firing(self, X: Any) -> Iterator[Array]:
+        return associate(X, self.associations_, self.thresholds_)
 
-    def _firing(self, X: Any) -> list[Array]:
-        step, blocks = max(1, _BLOCK_CELLS // self.n_units), []
-        for start in range(0, X.shape[0], step):
-            sums = dense(self.associations_ @ X[start : start + step].T)
-            blocks.append(np.ascontiguousarray((sums >= self.thresholds_[:, None]).T))
-        return blocks
+    def _last_layer(self) -> tuple[Array, Array]:
+        return self._responses.weights.astype(float), self._responses.biases.astype(float)
 
     def _sums(self, X: Any) -> Array:
-        weights, biases = self.responses_.coef_.astype(float), self.responses_.intercept_
+        weights, biases = self._last_layer()
         return np.concatenate([block @ weights.T + biases for block in self._firing(X)])
 
     def _add_units(self, builder: Builder, inputs: Sequence[str]) -> dict[str, Any]:
         matrix, units = self.associations_, []
         for unit, threshold in enumerate(self.thresholds_.tolist()):
             own = slice(*matrix.indptr[unit : unit + 2])
-            weights = {
-                inputs[k]: w
-                for k, w in zip(matrix.indices[own].tolist(), matrix.data[own].tolist())
-            }
+            sources = [inputs[feature] for feature in matrix.indices[own]]
+            weights = dict(zip(sources, matrix.data[own].tolist()))
             units.append(builder.threshold(weights, threshold))
-        last = self.responses_.coef_.astype(float), self.responses_.intercept_.astype(float)
-        return self._add_responses(builder, units, *last)
+        return self._add_responses(builder, units, *self._last_layer())

@@ -1,18 +1,17 @@
-"""Sanger's rule, which finds the principal components in order. With one output it is Oja's.
+"""Sanger's rule (the generalised Hebbian algorithm). With one output it is Oja's rule."""
 
-    dw[j] = rate * y[j] * (x - sum over k <= j of y[k] * w[k])
-
-Each output's rate is a falling share over its own variance, so no scale can make it diverge.
-"""
-
-from collections.abc import Sequence
-from typing import Any, Self, final
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, Self, final
 
 import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import check_random_state
 
-from limen.learn.base import Learner, ParameterError, dense
+from limen.learn import allowed
+from limen.learn.base import Learner
+from limen.learn.errors import ParameterError
+from limen.learn.rows import dense
 from limen.network.builder import Builder
 from limen.support import progress
 from limen.support.numbers import Array
@@ -21,9 +20,47 @@ _STEPS = 700  # that a fit takes at least, by default
 _MEMORY = 8  # step t has a share of this over t, so that the first poor guesses fade
 
 
+def sangers_rule(W: Array, X: Array) -> tuple[Array, Array]:
+    """The mean over centred rows of y[j] * (x - sum over k <= j of y[k] * w[k]), and of y[j]²."""
+    Y = X @ W.T.astype(X.dtype)
+    products = np.tril(Y.T @ Y) / len(X)
+    return Y.T @ X / len(X) - products @ W, products.diagonal()
+
+
 @final
 class Sanger(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):  # type: ignore[misc]
-    """Learns from a stream of any length in constant memory, and centres it as it goes."""
+    """Finds the principal components in order, from a stream of any length in constant memory.
+
+    Each output's rate is a falling share over its own variance, so no scale can make it diverge.
+
+    Parameters
+    ----------
+    n_components : int
+    batch_size : int
+    max_iter : int, optional
+        The epochs. By default, enough for 700 steps.
+    random_state : int, RandomState or None
+        The seed of the first weights, and of the rows' order.
+
+    Attributes
+    ----------
+    network_ : Network
+    components_ : array of shape (n_components, features)
+    explained_variance_, mean_ : arrays
+    history_ : list of arrays
+        The components' variances after each epoch.
+
+    Examples
+    --------
+    >>> Sanger().fit([[0, 0], [3, 4], [6, 8]]).components_.round(2)
+    array([[0.6, 0.8]])
+    """
+
+    _allowed: ClassVar[Mapping[str, allowed.Allowed]] = {
+        "n_components": allowed.COUNT,
+        "batch_size": allowed.COUNT,
+        "max_iter": allowed.COUNT | allowed.NONE,
+    }
 
     def __init__(
         self,
@@ -33,14 +70,17 @@ class Sanger(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):  # typ
         max_iter: int | None = None,
         random_state: Any = 0,
     ) -> None:
-        self.n_components, self.batch_size = n_components, batch_size
-        self.max_iter, self.random_state = max_iter, random_state
+        self.n_components = n_components
+        self.batch_size = batch_size
+        self.max_iter = max_iter
+        self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn from the start, from X of shape (rows, features). y is not used."""
         X, chance = self._to_learn(X, reset=True), check_random_state(self.random_state)
         self._begin(X, chance)
-        batches = -(-X.shape[0] // self.batch_size)
-        self.n_iter_ = self.max_iter or -(-_STEPS // batches)
+        batches = math.ceil(X.shape[0] / self.batch_size)
+        self.n_iter_ = self.max_iter or math.ceil(_STEPS / batches)
         with progress.task("learning", self.n_iter_ * batches) as advance:
             for _ in range(self.n_iter_):
                 for rows in np.array_split(chance.permutation(X.shape[0]), batches):
@@ -51,7 +91,9 @@ class Sanger(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):  # typ
         return self._finished(X.dtype)
 
     def partial_fit(self, X: Any, y: Any = None) -> Self:
-        X = self._to_learn(X, reset=(first := not hasattr(self, "components_")))
+        """Make one pass over these rows, in order."""
+        first = not hasattr(self, "components_")
+        X = self._to_learn(X, reset=first)
         if first:
             self._begin(X, check_random_state(self.random_state))
         for start in range(0, X.shape[0], self.batch_size):
@@ -61,9 +103,6 @@ class Sanger(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):  # typ
         return self._finished(X.dtype)
 
     def _begin(self, X: Any, chance: Any) -> None:
-        self._require("n_components", least=1)
-        self._require("batch_size", least=1)
-        self._require("max_iter", (None,), 1)
         if self.n_components > X.shape[1]:
             raise ParameterError(
                 f"n_components={self.n_components} needs more than n_features={X.shape[1]}"
@@ -79,10 +118,8 @@ class Sanger(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):  # typ
         self.mean_ += (X.mean(axis=0) - self.mean_) * len(X) / self._rows
         X -= self.mean_.astype(X.dtype)
         share, W = min(0.5, _MEMORY * len(X) / self._rows), self._weights
-        Y = X @ W.T.astype(X.dtype)
-        products = np.tril(Y.T @ Y) / len(X)
-        self._variances += share * (products.diagonal() - self._variances)
-        change = Y.T @ X / len(X) - products @ W
+        change, variances = sangers_rule(W, X)
+        self._variances += share * (variances - self._variances)
         W += share * change / np.where(self._variances > 0, self._variances, 1)[:, None]
         W /= np.linalg.norm(W, axis=1, keepdims=True)
 
@@ -95,10 +132,12 @@ class Sanger(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):  # typ
         return self
 
     def transform(self, X: Any) -> Array:
+        """Give each row's components, in shape (rows, n_components)."""
         X = self._to_use(X)
         return (X @ self.components_.T - self.components_ @ self.mean_).astype(X.dtype)
 
     def inverse_transform(self, Y: Any) -> Array:
+        """Give the rows that these components stand for."""
         return np.asarray(Y) @ self.components_ + self.mean_
 
     def _add_units(self, builder: Builder, inputs: Sequence[str]) -> dict[str, Any]:

@@ -8,10 +8,14 @@ from scipy import sparse
 from limen.support.numbers import Array
 
 _SAMPLE_CELLS, _LEAST_ROWS = 1 << 20, 1024
-_ALIKE = 4
+_ALIKE = 4  # a feature with up to this many times less than the usual scale is given the usual
+_MOST_SCALES = 4  # that a feature's range may span
+_FARTHEST = 30  # scales from 0, past which float32 loses digits in folding the centre in
 
 
 class Scaling(NamedTuple):
+    """A scaled feature is (x - centre) / scale."""
+
     centre: Array
     scale: Array
 
@@ -20,12 +24,13 @@ class Scaling(NamedTuple):
         return cls(np.zeros(features), np.ones(features))
 
     @classmethod
-    def of(cls, X: Any) -> "Scaling":
+    def of(cls, X: Any, rows: Array | None = None) -> "Scaling":
         """From a sample of the rows. A rare feature is not blown up, as its deviation would."""
-        rows, features = X.shape
-        count = max(_LEAST_ROWS, _SAMPLE_CELLS // features)
-        sample = X[np.random.default_rng(0).choice(rows, count, False)] if rows > count else X
-        sample = sample.astype(float)
+        rows = np.arange(X.shape[0]) if rows is None else rows
+        count = max(_LEAST_ROWS, _SAMPLE_CELLS // X.shape[1])
+        if len(rows) > count:
+            rows = np.random.default_rng(0).choice(rows, count, replace=False)
+        sample = X[rows].astype(float)
         with np.errstate(invalid="ignore", over="ignore"):
             low, high, centre = (
                 _flat(each) for each in (sample.min(0), sample.max(0), sample.mean(0))
@@ -34,7 +39,7 @@ class Scaling(NamedTuple):
                 variance = np.maximum(_flat(sample.power(2).mean(0)) - centre**2, 0)
             else:
                 variance = sample.var(0)
-            scale = np.maximum(np.sqrt(variance), (high - low) / 4)
+            scale = np.maximum(np.sqrt(variance), (high - low) / _MOST_SCALES)
             varies = scale > 1e-12 * abs(centre)
         # A feature that is constant here may vary later, and is then likeliest to be as the rest.
         usual = np.median(scale[varies]) if varies.any() else 1
@@ -43,9 +48,12 @@ class Scaling(NamedTuple):
         return cls(centre, np.where(varies, scale, np.maximum(usual, abs(centre))))
 
     @property
-    def offset(self) -> float:
-        """How many scales the farthest centre is from 0."""
-        return float(abs(self.centre / self.scale).max())
+    def is_far(self) -> bool:
+        """Whether a centre is so far from 0 that weights over raw features need float64."""
+        return bool((abs(self.centre) > _FARTHEST * self.scale).any())
+
+    def uncentred(self) -> "Scaling":
+        return Scaling(np.zeros_like(self.centre), self.scale)
 
 
 def _flat(values: Any) -> Array:

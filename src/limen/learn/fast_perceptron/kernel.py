@@ -11,6 +11,9 @@ import numpy as np
 from limen.support.jit import compilable, prefetch, reorderable
 from limen.support.numbers import Array
 
+TOGETHER = 4  # sums that are taken at once, to read each row less often
+_CACHE_LINE = 64
+
 
 @compilable
 def learn(rows: Any, order: Array, labels: Array, rates: Array, margin: float, unit: Any) -> int:
@@ -42,7 +45,7 @@ def learn(rows: Any, order: Array, labels: Array, rates: Array, margin: float, u
 @compilable
 def _fetch(data: Array, starts: Array, columns: Array | None, row: int) -> None:
     """Rows come in random order, so memory is told in advance."""
-    for index in range(starts[row], starts[row + 1], 64 // data.itemsize):
+    for index in range(starts[row], starts[row + 1], _CACHE_LINE // data.itemsize):
         prefetch(data, index)
         if columns is not None:
             prefetch(columns, index)
@@ -50,9 +53,9 @@ def _fetch(data: Array, starts: Array, columns: Array | None, row: int) -> None:
 
 @reorderable
 def _add_up(data: Array, starts: Array, columns: Array | None, row: int, unit: Any) -> bool:
-    """Each output's sum over the scaled row, from the raw one. See `Weights`."""
+    """Each output's sum over the scaled row, from the raw one. See `ScaledWeights`."""
     values, first, sums = data[starts[row] : starts[row + 1]], starts[row], unit.sums
-    for k in range(0, len(unit.raw), 4):  # four at once, to read the row less often
+    for k in range(0, len(unit.raw), TOGETHER):
         a, b, c, d = unit.raw[k], unit.raw[k + 1], unit.raw[k + 2], unit.raw[k + 3]
         p = q = r = s = unit.zero
         for i in range(len(values)):
@@ -62,7 +65,7 @@ def _add_up(data: Array, starts: Array, columns: Array | None, row: int, unit: A
     overlap = sums[unit.outputs]
     for k in range(unit.outputs):
         sums[k] += unit.totals[0, k] * (unit.offset - overlap) - unit.totals[1, k]
-    return bool(overlap - overlap == 0)
+    return bool(np.isfinite(overlap))
 
 
 @reorderable

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from limen.learn.base import DataError, ParameterError, dense
-from limen.learn.scaling import Scaling
+from limen.learn.errors import DataError, ParameterError
+from limen.learn.rows import dense
 from limen.network.activations import BOOLEAN, Activation, activate
 from limen.network.network import Network
-from limen.support.errors import excerpt, listed
+from limen.support.errors import listed
 from limen.support.numbers import Array
 from limen.transforms.layered import layer_widths, layered
 from limen.transforms.recover_thresholds import boolean_source
@@ -23,6 +23,8 @@ _LOGIC_ERROR, _SPREAD = 0.05, 12
 
 
 class Start(NamedTuple):
+    """Full layers that compute what `net` does."""
+
     layers: list[tuple[Array, Array]]  # weights (sources, units) over raw features, and biases
     hidden: Activation
     last: Activation
@@ -49,22 +51,21 @@ class Start(NamedTuple):
             weights, biases = np.diff(weights), np.diff(biases)
         return self._replace(layers=[*self.layers[:-1], (weights, biases)])
 
-    def for_targets(self, names: Sequence[str], targets: Scaling) -> "Start":
-        """With a sum for each of these targets, as they are scaled."""
+    def for_targets(self, names: Sequence[str]) -> "Start":
+        """With a sum for each of these targets."""
         outputs, (weights, biases) = self.net.outputs, self.layers[-1]
         if self.last != Activation.LINEAR:
             raise ParameterError("a regressor's init must end in linear units")
         if len(outputs) != len(names):
             raise DataError(f"init gives {listed(outputs)}, but the targets are {listed(names)}")
         order = _places(outputs, names)
-        last = weights[:, order] / targets.scale, (biases[order] - targets.centre) / targets.scale
-        return self._replace(layers=[*self.layers[:-1], last])
+        return self._replace(layers=[*self.layers[:-1], (weights[:, order], biases[order])])
 
 
-def start_from(net: Any, X: Any, features: Sequence[str] | None) -> Start:
+def start_from(net: Network, X: Any, features: Sequence[str] | None) -> Start:
     """Layers that compute what the network does, with sigmoids for its steps."""
-    if not isinstance(net, Network) or net.clocked or not net.n_units:
-        raise ParameterError(f"init takes a Network with units and no delays, not {excerpt(net)}")
+    if net.clocked or not net.n_units:
+        raise ParameterError("init takes a Network with units and no delays")
     if X.shape[1] != len(net.inputs):
         raise DataError(f"X has {X.shape[1]} features, and init takes {listed(net.inputs)}")
     if features is not None and set(features) & set(net.inputs) not in (set(), set(features)):

@@ -1,0 +1,45 @@
+"""Rows to learn from: their weights, and equal rows as one."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils import assert_all_finite
+
+from limen.learn.errors import DataError, as_data_error
+from limen.support.numbers import Array
+
+
+def dense(X: Any) -> Array:
+    """An array, from an array or a sparse matrix."""
+    return X.toarray() if sparse.issparse(X) else X
+
+
+def require_finite(X: Any) -> None:
+    with as_data_error():
+        assert_all_finite(X, input_name="X")
+
+
+def row_weights(sample_weight: Any, rows: int) -> Array:
+    """A checked weight for each row: 1, unless `sample_weight` says otherwise."""
+    needs = f"sample_weight needs a number from 0 for each of the {rows:,} rows"
+    try:
+        weights = np.asarray(1 if sample_weight is None else sample_weight, float)
+    except (TypeError, ValueError):
+        raise DataError(needs) from None
+    if weights.ndim == 0:
+        weights = np.full(rows, weights)
+    if weights.shape != (rows,) or not (np.isfinite(weights) & (weights >= 0)).all():
+        raise DataError(needs)
+    if not weights.any():
+        raise DataError("sample_weight cannot be zero for every row")
+    return weights
+
+
+def merged(X: Any, y: Array, weights: Array) -> tuple[Array, Array, Array]:
+    """Equal rows as one, so that a weight of 2 is just a row given twice, in whatever order."""
+    X, y, weights = dense(X)[weights > 0], y[weights > 0], weights[weights > 0]
+    _, firsts, places = np.unique(
+        np.column_stack([X, y]), axis=0, return_index=True, return_inverse=True
+    )
+    return X[firsts], y[firsts], np.bincount(places.ravel(), weights)
