@@ -1,9 +1,7 @@
-"""The explorer and the tour, in a real browser."""
+"""The explorer, in a real browser."""
 
-import shlex
 import shutil
 import subprocess
-from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -12,12 +10,13 @@ import pytest
 import limen
 from conftest import ROOT, absent
 from limen import gallery
-from limen.drawing.explorer.contents import describe
-from limen.drawing.explorer.page import script
-from limen.gallery.tour import CHAPTERS
-from limen.gallery.trials import TRIALS
+from limen.drawing.explorer.bundle import bundle
+from limen.drawing.explorer.description import describe
+from limen.drawing.explorer.page import SCRIPTS
 from limen.learn import Perceptron
 from limen.network import reference
+from limen.network.activations import Activation
+from limen.network.encoding import fit_encoding
 from networks import boolean_network, mixed_network, rows_for
 
 ODD = '</script><b>&"$x_1$'
@@ -146,7 +145,7 @@ def test_editing_shows_the_wrong_area_and_voids_an_error_bound(explore):
     assert "on 50% of the picture" in page.inner_text(".status")
     page = explore("generator")
     page.fill('.editor [data-k="-1"]', "1/3")
-    assert "100% of the line" in page.inner_text(".status")
+    assert "may be past its bound" in page.inner_text(".status")
     assert saved(page).error is None
 
 
@@ -169,14 +168,21 @@ def test_scrubbing_through_a_run(explore):
     assert page.locator(".dot").count() == 4
 
 
+def module(name, source=None):
+    """An expression for a module's exports."""
+    return f"(() => {{ {source or bundle(SCRIPTS / name)}; return main; }})()"
+
+
 def in_the_page(browser, nets, source=None):
     cases = [[describe(net), rows_for(net, 40, 1).tolist()] for net in nets]
     page = browser.new_page()
     found = page.evaluate(
-        f"""(cases) => {{ {source or script()}
+        f"""(cases) => {{
+        const {{ Network }} = {module("evaluator.js", source)};
+        const {{ textForm }} = {module("text_form.js")};
         return cases.map(([description, rows]) => {{
             const net = new Network(description);
-            return [net.run(rows).map((tick) => [...tick.values]), net.text(false)];
+            return [net.run(rows).map((tick) => [...tick.values]), textForm(net, false)];
         }}); }}""",
         cases,
     )
@@ -192,7 +198,7 @@ def test_the_pages_evaluator_is_exact_on_ties(browser):
     for net, (values, expected, text) in zip(nets, in_the_page(browser, nets)):
         assert np.array_equal(values, expected)
         assert limen.Network.parse(text) == net
-    planted = script().replace("2n ** 53n", "2n ** 99n")
+    planted = bundle(SCRIPTS / "evaluator.js").replace("2n ** 53n", "2n ** 99n")
     assert not all(np.array_equal(*pair) for *pair, _ in in_the_page(browser, nets, planted))
 
 
@@ -205,11 +211,37 @@ def test_the_pages_evaluator_on_every_kind_of_unit(browser, clocked):
         assert limen.Network.parse(text) == net
 
 
+def test_the_page_has_every_activation(browser):
+    sums, page = np.array([-700, -2.5, 0, 0, 1e-9, 3, 40]), browser.new_page()
+    found = page.evaluate(
+        f"""(sums) => Object.entries({module("activations.js")}.ACTIVATIONS).map(
+            ([name, own]) => [name, own.values?.(sums) ?? sums.map(own.value), "values" in own])""",
+        sums.tolist(),
+    )
+    page.close()
+    in_page = {name: rest for name, *rest in found}
+    for kind in Activation:
+        record, (values, grouped) = kind.record, in_page[kind]
+        np.testing.assert_allclose(values, record.value(sums[:, None])[:, 0], rtol=1e-12)
+        assert grouped == record.grouped
+
+
+def test_jupyter_shows_a_live_page(visit, write):
+    shown = limen.drawing.explorer.explore(gallery.get("and").network, title=ODD)._repr_html_()
+    frame = visit(write("notebook.html", f'<link rel="icon" href="data:,">{shown}')).frame_locator(
+        "iframe"
+    )
+    frame.get_by_role("button", name="x = 0").click()
+    frame.locator('.editor [data-k="-1"]').fill("1")
+    assert frame.locator(".answer").inner_text() == "out = 1"
+    assert frame.locator("h1").inner_text().startswith(ODD)
+
+
 def test_names_stay_text(explore):
     builder = limen.Builder()
     builder.output(builder.threshold({builder.input("<!--"): 1}, 1, name=ODD, note=ODD))
     page = explore(net := builder.build())
-    for place in (".diagram", ".truth", ".answer", ".units button", ".note", ".editor legend"):
+    for place in (".diagram", ".truth", ".answer", ".units button", "td.note", ".editor legend"):
         assert ODD in page.text_content(place)
     assert not page.locator("b").count()
     assert saved(page) == net
@@ -221,33 +253,207 @@ def test_a_request_or_an_error_would_be_seen(visit, write):
     visit.faults.clear()
 
 
-def test_the_demo_and_its_tour(cli, visit, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    status, out, _ = cli("demo")
-    assert status == 0
-    assert "13 x 11 = 143" in out
-    rows = {line.split("  ")[0]: line for line in out.splitlines()}
-    assert all(" proved " in rows[name] or " tried: " in rows[name] for name in gallery.names())
-    assert limen.load("limen-demo/xor.net").n_units == 3
-    toured = [name for _, names in CHAPTERS.values() for name in names.split()]
-    assert sorted(toured) == sorted(gallery.names())
-    page = visit(tmp_path / "limen-demo" / "index.html", viewport={"width": 360, "height": 700})
-    assert page.locator("section .diagram svg").count() == len(toured)
-    assert page.evaluate("document.documentElement.scrollWidth") <= 360
-    page.locator("#hopfield").get_by_role("button", name="Step").click()
-    assert page.inner_text("#hopfield .place") == "tick 1"
-    for name in toured:
-        status, out, _ = cli(*shlex.split(gallery.get(name).command)[1:])
-        assert limen.Network.parse(out) == gallery.get(name).network
-
-
-@pytest.mark.parametrize("name", ["pulse", "sanger", "hopfield", "boltzmann", "die", "digit-two"])
-def test_a_trial_fails_a_spoiled_machine(name):
-    net = gallery.get(name).network
-    assert not TRIALS[name](replace(net, output_signals=(0,) * len(net.outputs))).passed
-
-
 def test_the_script_is_linted():
     linter = shutil.which("biome") or absent("needs Biome: npm install --global @biomejs/biome")
     result = subprocess.run([linter, "ci"], cwd=ROOT, capture_output=True)
     assert result.returncode == 0, result.stderr.decode()
+
+
+# Marks are against the specification
+
+
+def edit(page, k, text):
+    page.fill(f'.editor [data-k="{k}"]', text)
+    return page.inner_text(".status")
+
+
+def test_ticks_are_marked_against_the_formula(explore):
+    net = limen.Network.parse("q = set + q[t-1] - reset >= 1")
+    page = explore(net, spec=limen.Logic("q = (set | q[t-1]) & ~reset"))
+    assert page.locator(".raster .current.wrong").count() == 1
+    assert "No difference" in edit(page, 2, "-2")
+    assert not page.locator(".wrong").count()
+    assert "Differs from the specification on 1 of 2 ticks" in edit(page, 2, "-0.5")
+
+
+def test_a_late_answer_is_marked_at_its_own_tick(explore):
+    spec = limen.Logic("q = (set | q[t-1]) & ~reset")
+    net = limen.build(spec, method="mcculloch-pitts")
+    steps = np.repeat([[1, 0], [0, 0], [0, 1], [0, 0], [0, 0], [0, 0]], net.period, axis=0)
+    page = explore(net, spec=spec, inputs=steps[:, [spec.inputs.index(n) for n in net.inputs]])
+    assert net.latency and not page.locator(".wrong").count()
+    page.locator(".units button").get_by_text(
+        net.signals[net.output_signals[0]], exact=True
+    ).click()
+    assert "Differs from the specification on 2 of" in edit(page, -1, "99")
+
+
+def test_a_pattern_marks_the_text(explore):
+    page = explore(limen.build(limen.Pattern("ab+")), spec=limen.Pattern("a[bc]+"))
+    assert page.get_by_label("text", exact=True).input_value() == "ac"
+    assert page.locator(".raster .wrong").count() == 1
+    page.get_by_label("text", exact=True).fill("abb")
+    assert not page.locator(".raster .wrong").count()
+
+
+def test_a_counterexample_stays_among_the_rows(explore):
+    names = [f"a{k}" for k in range(12)]
+    terms, literals = " + ".join(names[1:]), " & ".join(names[1:])
+    net = limen.Network.parse(f"y = {terms} - a0 >= 12")
+    page = explore(net, spec=limen.Logic(f"y = {literals} & ~a0"))
+    page.get_by_role("button", name="a5 =").click()
+    assert "on 1 of" in edit(page, -1, "99")
+    assert "no proof" in edit(page, -1, "11")
+
+
+def test_every_wrong_output_is_marked(explore):
+    net = limen.Network.parse("; ".join(f"y{k} = a + b >= {1 + (k == 35)}" for k in range(36)))
+    page = explore(net, spec=limen.Logic("; ".join(f"y{k} = a | b" for k in range(36))))
+    assert page.locator(".truth .wrong").count() == 2
+    assert page.locator(".chip.wrong").all_inner_texts() == ["y35 = 0 ✗"]
+
+
+def test_a_curve_has_its_target_and_stays_in_view(explore):
+    spec = limen.Function("1000 + sin(x)", domain={"x": (0, 6)}, error=0.1)
+    net = limen.build(spec)
+    page = explore(net, spec=spec, inputs=[1.5], points=([[1], [2]], [1000.8, 1000.9]))
+    assert float(page.inner_text(".answer").split("= ")[1]) == pytest.approx(
+        net([1.5])[0], abs=0.005
+    )
+    assert "target 1000.997, error" in page.inner_text(".wanted")
+    assert {"1000", "1000.5"} <= set(page.locator(".plot text").all_text_contents())
+    assert page.locator(".plot .dot").count() == 2
+    assert "Past its bound of 0.1" in edit(page, -1, str(net.bias[-1] + 0.09))
+    edit(page, -1, "1020")
+    area, trace = (page.locator(each).bounding_box() for each in (".area", ".trace"))
+    assert area["y"] <= trace["y"] < trace["y"] + trace["height"] <= area["y"] + area["height"]
+
+
+CLASSIFIER = """real inputs: x, y
+h = tanh(x - y); pear = sigmoid(20*h)
+classes: ["apple", "pear"]
+domain: [[0, 1], [0, 1]]"""
+
+
+def test_a_classifier_shows_its_label_and_marks_only_changed_labels(explore):
+    page = explore(limen.Network.parse(CLASSIFIER), inputs=[0.1, 0.9])
+    assert page.inner_text(".answer") == "apple over 99.9% sure"
+    assert page.locator(".key span").all_inner_texts() == ["apple", "pear"]
+    assert not page.locator(".diagram .unit.on").count()
+    assert "on 0.5% of the picture" in edit(page, -1, "-0.001")  # the probes on the diagonal
+
+
+def test_a_winner_is_shown_where_it_wins(explore):
+    net = limen.Network.parse("real inputs: x, y; a, b = winner(x + 9, y + 9)")
+    page = explore(net, domain={"x": (0, 1), "y": (0, 1)})
+    page.hover('.diagram .unit[data-signal="2"]')
+    share = page.locator("canvas").last.evaluate(
+        """(c) => c.getContext("2d").getImageData(0, 0, c.width, c.height).data
+            .filter((v, k) => k % 4 === 3 && v).length / c.width / c.height"""
+    )
+    assert share == pytest.approx(0.5, abs=0.01)
+
+
+# Readouts
+
+
+def test_a_sum_has_the_digits_that_decide_it(explore):
+    page = explore(limen.Network.parse("0.3333*a + 0.3333*b + 0.3333*c >= 1"), inputs=[1, 1, 1])
+    assert page.inner_text(".outcome").startswith("0.9999 < 1")
+    page = explore(limen.Network.parse("y = a - 1e-30*b >= 1"), inputs=[1, 1])
+    assert page.inner_text(".outcome") == "1 − 1e−30 < 1, so y = 0"
+
+
+def test_the_text_and_the_result_go_together(explore):
+    page = explore(limen.build(limen.Pattern("ab")), inputs="ab")
+    box = page.get_by_label("text", exact=True)
+    page.get_by_role("button", name="Step").click()
+    assert page.inner_text(".answer") == "match = 1"
+    page.get_by_role("button", name="Back").click()
+    assert page.inner_text(".reading") == "So far it has read “a”."
+    box.fill("")
+    assert page.inner_text(".answer") == "match = 0"
+    box.fill("ab")
+    page.get_by_role("button", name="Clear").click()
+    assert (box.input_value(), page.inner_text(".answer")) == ("", "match = 0")
+
+
+def test_undone_ticks_do_not_return(explore):
+    page = explore("latch", inputs=[[1, 0]])
+    for name in ["Step"] * 4 + ["Back"] * 4 + ["set = 1", "Step"]:
+        page.get_by_role("button", name=name, exact=True).click()
+    assert page.locator('.toggle[aria-pressed="true"]').count() == 0
+
+
+def test_a_table_is_explored_by_its_own_columns(explore):
+    table = {"size": [1.0, 2, 8, 9], "mass": [5.0, 6, 7, 8], "sea": ["north", "south"] * 2}
+    builder, encoding = limen.Builder(), fit_encoding(table)
+    for name, real in zip(encoding.inputs, encoding.real_inputs):
+        builder.input(name, real=real)
+    builder.output(builder.threshold({"size": 1, "sea=south": 4}, 6, name="big"))
+    page = explore(builder.build(encoding=encoding, classes=["no", "yes"]))
+    assert page.inner_text(".answer") == "no"
+    page.get_by_role("combobox", name="sea").select_option("south")
+    assert page.inner_text(".answer") == "yes"
+    page.locator(".area").click(position={"x": 2, "y": 50})
+    assert page.inner_text(".answer") == "no"
+
+
+def test_painting_and_clearing_a_picture(explore):
+    page = explore(limen.Network.parse(f"y = {' + '.join(f'x{k}' for k in range(16))} >= 4"))
+    page.locator(".pixels span").first.drag_to(page.locator(".pixels span").nth(3), steps=8)
+    assert page.inner_text(".answer") == "y = 1"
+    page.get_by_role("button", name="Clear").click()
+    assert page.inner_text(".outcome") == "0 < 4, so y = 0"
+
+
+# Edits and controls
+
+
+def test_what_is_typed_is_what_is_saved(explore):
+    net, page = gallery.get("and").network, explore("and")
+    field = page.locator('.editor [data-k="0"]')
+    field.clear()
+    field.press_sequentially("-2,5")
+    assert saved(page) == net.with_weight("x", "out", -2.5)
+    field.clear()
+    field.press_sequentially("1,000")
+    page.get_by_text("Save as .net").click()
+    assert "Write 1000 or 1.000" in page.inner_text(".editor")
+    assert page.get_by_text("Not saved").is_visible()
+    page.reload()
+    assert saved(page) == net.with_weight("x", "out", -2.5)
+
+
+def test_each_step_of_a_run_keeps_its_edits(explore):
+    nets = [limen.Network.parse(f"y = {k}*a + b >= 2") for k in (2, 3)]
+    page = explore(nets)
+    edit(page, 1, "7")
+    page.fill(".scrubber input", "0")
+    assert saved(page) == nets[0]
+    page.fill(".scrubber input", "1")
+    assert saved(page) == nets[1].with_weight("b", "y", 7)
+
+
+def test_finding_an_output_and_following_its_terms(explore):
+    chain = "; ".join(f"h{k + 1} = h{k} + b >= 2" for k in range(200))
+    page = explore(limen.Network.parse(f"h0 = a >= 1; {chain}; outputs: N866 = h150, h200"))
+    page.get_by_label("Find a unit").fill("n866")
+    page.keyboard.press("Enter")
+    assert page.inner_text(".outcome") == "0 < 2, so h150 = 0"
+    page.locator(".terms").get_by_role("button", name="h149").click()
+    assert page.inner_text(".editor legend") == "h149"
+
+
+@pytest.mark.parametrize("size", [(1280, 800), (360, 700)])
+def test_a_chosen_unit_has_its_editor_in_view(explore, size):
+    page = explore("pentagon", {"viewport": dict(zip(("width", "height"), size))})
+    page.click('.diagram .unit[data-signal="7"]')
+    box = page.locator(".editor").bounding_box()
+    assert 0 <= box["y"] < box["y"] + box["height"] <= size[1]
+
+
+def test_a_real_input_that_is_on_or_off_switches(explore):
+    page = explore(limen.Network.parse("real inputs: a, b, c; y = a + b + c"))
+    page.click('.diagram .input[data-signal="0"]')
+    assert shown_row(page) == [1, 0, 0]

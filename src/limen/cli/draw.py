@@ -81,10 +81,10 @@ def draw(
         print(f"{output}: {view or _USUAL.get(ending, 'diagram')} of {shared.size_of(network)}")
 
 
-def _inputs(net: Network, given: list[str]) -> Array:
+def _inputs(net: Network, given: list[str]) -> Array | str:
     is_file = os.path.exists(given[0])
     if net.alphabet is not None and len(given) == 1 and not is_file:
-        return net.encode(given[0])
+        return given[0]
     if not net.clocked or is_file or "=" not in given[0]:
         with ExitStack() as stack:
             return np.vstack([np.zeros((0, len(net.inputs))), *given_rows(net, given, stack)])

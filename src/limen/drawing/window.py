@@ -1,6 +1,7 @@
 """The part of a line or a plane that is worth showing, and the exact shapes in it."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -12,7 +13,15 @@ from limen.network.metadata import Meaning
 from limen.network.network import Network
 from limen.network.rows import as_points
 from limen.regions import Region
-from limen.support.errors import InputError, NetworkError, OptionError, counted, excerpt, listed
+from limen.support.errors import (
+    InputError,
+    LimitError,
+    NetworkError,
+    OptionError,
+    counted,
+    excerpt,
+    listed,
+)
 from limen.support.numbers import Array
 from limen.verify.spec import Spec
 
@@ -74,7 +83,7 @@ def shapes(net: Network, box: Array | None = None) -> list[Any] | None:
     bounds = None if box is None else box.T.ravel().tolist()
     try:
         return [Region.of(net, output, bounds) for output in net.outputs]
-    except (NetworkError, OptionError):
+    except (LimitError, NetworkError, OptionError):
         return None
 
 
@@ -85,6 +94,21 @@ def geometry_of(spec: Spec | None) -> Any:
         return None
 
 
+def given_ends(net: Network, domain: Domain | None) -> dict[str, Any]:
+    """A user's domain, as the (low, high) of each input that it names."""
+    if unknown := [excerpt(name) for name in domain or () if name not in net.inputs]:
+        raise OptionError(f"no input is named {listed(unknown)}; there are {listed(net.inputs)}")
+    return {name: _checked_ends(ends) for name, ends in (domain or {}).items()}
+
+
+def _checked_ends(ends: Sequence[float | str]) -> tuple[float, float]:
+    with suppress(TypeError, ValueError):
+        low, high = (float(read_constant(end) if isinstance(end, str) else end) for end in ends)
+        if -np.inf < low < high < np.inf:
+            return low, high
+    raise OptionError("a domain gives an input a low end and a higher one, both finite")
+
+
 def frame(
     net: Network,
     spec: Spec | None = None,
@@ -92,9 +116,7 @@ def frame(
     domain: Domain | None = None,
 ) -> tuple[Array, list[Any] | None]:
     """(low, high) for each input, and the `shapes` within that."""
-    given = dict(domain or {})
-    if unknown := [excerpt(name) for name in given if name not in net.inputs]:
-        raise OptionError(f"no input is named {listed(unknown)}; there are {listed(net.inputs)}")
+    given = given_ends(net, domain)
     ends = {**(getattr(spec, "domain", None) or {}), **(net.domain or {})}
     ends = {name: pair for name, pair in ends.items() if np.isfinite(pair).all()} | given
     found = None
@@ -105,15 +127,7 @@ def frame(
         known = [each for each in (*(found or ()), geometry_of(spec)) if each]
         marks = np.reshape([each.bounds for each in known], (-1, 2)) if known else _landmarks(net)
         ends = dict(zip(net.inputs, _padded(marks, 0.35 if net.n_units < 20 else 0.06))) | ends
-    try:
-        pairs = [
-            [read_constant(e) if isinstance(e, str) else e for e in ends[n]] for n in net.inputs
-        ]
-        box = np.array(pairs, float).reshape(len(net.inputs), 2)
-    except (TypeError, ValueError):
-        box = np.zeros((1, 2))
-    if not (np.isfinite(box).all() and (box[:, 0] < box[:, 1]).all()):
-        raise OptionError("a domain gives an input a low end and a higher one, both finite")
+    box = np.array([_checked_ends(ends[name]) for name in net.inputs])
     return box, found if (found and not given) or len(box) != 2 else shapes(net, box)
 
 

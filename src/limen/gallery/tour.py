@@ -68,6 +68,8 @@ def _chapters(verdicts: Mapping[str, str]) -> Iterator[str]:
         for machine in map(gallery.get, names.split()):
             subject, options = gallery.exhibit(machine.name)
             live = contents(subject, machine.name, compact=True, **options)
+            status, _, text = verdicts[machine.name].partition(" ")
+            live["verdict"] = {"status": status.rstrip(":"), "text": text}
             description = re.sub("`([^`]*)`", r"<code>\1</code>", escape(machine.description))
             drawn = f"limen draw {machine.name} -o {machine.name}.html"
             yield (
@@ -75,7 +77,7 @@ def _chapters(verdicts: Mapping[str, str]) -> Iterator[str]:
                 f"<p>{description}</p>\n"
                 f"<p class=aside>Make it with <code>{escape(machine.command)}</code>, "
                 f"and this figure with <code>{drawn}</code>.</p>\n"
-                f"{figure(live | {'verdict': verdicts[machine.name]})}\n</section>"
+                f"{figure(live)}\n</section>"
             )
         if not number:
             yield _CONTRAST

@@ -1,191 +1,179 @@
 """All that the explorer's script is told about a network, as plain data."""
 
-import math
+import hashlib
+import json
+from collections.abc import Mapping
 from contextlib import suppress
-from itertools import groupby
 from typing import Any
 
 import numpy as np
 
 from limen import api
 from limen.drawing import window
-from limen.drawing.activity import as_rows, failing_inputs
-from limen.drawing.diagram import Diagram, output_names, unit_scales
+from limen.drawing.activity import as_rows
+from limen.drawing.diagram import Diagram
+from limen.drawing.explorer import description
+from limen.drawing.explorer.probes import Grid, slice_box, table_rows
+from limen.drawing.explorer.standard import standard, verdict_data
 from limen.drawing.runs import Frame, frames_of, network_of
 from limen.drawing.scene import as_svg
-from limen.drawing.style import SERIES, shown
+from limen.drawing.style import shown
 from limen.drawing.summary import summarise
-from limen.drawing.truth import wanted
 from limen.drawing.views import is_readable
-from limen.network import rows
-from limen.network.edits import unit_parts
+from limen.functions import Function
+from limen.network.encoding import CategoryColumn, NumberColumn, YesNoColumn
 from limen.network.network import Network
-from limen.network.verdict import Verdict
-from limen.regions import Region
+from limen.network.rows import takes_bits
 from limen.support import limits
-from limen.support.errors import InputError, OptionError
-from limen.support.names import quoted
-from limen.support.numbers import Array, written
+from limen.support.numbers import Array
 from limen.transforms.relu import on_corners
 from limen.verify.spec import Spec
 
 _MOST_SIGNALS, _MOST_CONNECTIONS, _MOST_ROWS = 50_000, 1_000_000, 10_000
-_TABLE_INPUTS, _SAMPLED_ROWS, _CURVE_POINTS = 10, 256, 800
-_WORK = 6e7  # terms times probes: what a browser sums in a few tenths of a second
+_MOST_POINTS = 2_000
+_TALLEST_COMPACT = 18  # units in a column of a diagram
 
 
 def contents(
     subject: Any,
     name: str,
+    *,
     inputs: Any = None,
     spec: Spec | None = None,
     points: tuple[Any, Any] | None = None,
     domain: window.Domain | None = None,
     compact: bool = False,
+    live: bool = False,
+    face: Mapping[str, Any] | None = None,
 ) -> dict[str, Any]:
-    net = on_corners(network_of(subject))
+    """The data of one figure. `limen.explore` describes the first options.
+
+    A `compact` figure folds its editor away. A `live` one gets its verdicts from a server, so
+    nothing is checked here. `face` goes to the scripts in `scripts/faces` as it is.
+    """
+    net = network_of(subject)
     frames = frames_of(subject) or [Frame(net, "")]
     limits.require(len(net.signals), _MOST_SIGNALS, "signals for the explorer")
-    connections = sum(len(frame.net.connections) for frame in frames)
+    connections = sum(frame.net.wiring.n_connections for frame in frames)
     limits.require(connections, _MOST_CONNECTIONS, "connections for the explorer")
-    verdict = net.verdict if spec is None else api.check(net, spec)
+    verdict = verdict_data(net, net.verdict if spec is None or live else api.check(net, spec))
     known = None if points is None else window.Points.of(net, points)
-    plotted = not net.clocked and net.real_inputs in ((True,), (True, True))
-    box, shapes = window.frame(net, spec, known, domain) if plotted else (None, None)
-    X, start = _first_rows(net, inputs, verdict, box, shapes)
-    limits.require(len(X), _MOST_ROWS, "rows of inputs for the explorer")
+    # A network that only ever saw 0 and 1 has a table, unless it is asked about the plane.
+    planar = any(net.real_inputs) and (points is not None or domain is not None)
+    switched = takes_bits(on_corners(net)) and not planar
+    grid, shapes = (None, None) if switched else _plot(net, spec, known, domain)
 
-    probes, data = None, dict[str, Any]()
-    if box is not None:
-        side = int(
-            np.clip(math.sqrt(_WORK / (len(net.connections) + 2 * len(net.signals))), 24, 240)
-        )
-        counts = [_CURVE_POINTS] if len(box) == 1 else [side, side]
-        axes = [
-            low + (np.arange(n) + 0.5) / n * (high - low) for n, (low, high) in zip(counts, box)
-        ]
-        probes = np.column_stack([each.ravel() for each in np.meshgrid(*axes)])
-        data |= {"box": box.tolist(), "counts": counts, "square": window.true_to_scale(box)}
-    elif not net.clocked and not any(net.real_inputs):
-        probes = _table_rows(net, X)
-        data["table"] = ["".join(map(str, row)) for row in probes.astype(int).tolist()]
-    # A proved region is its own best standard, since it may differ within the proof's band.
-    if spec is not None and probes is not None and not (verdict and isinstance(spec, Region)):
-        # Some specifications say nothing of these probes: labelled points, or logic on a plane.
-        with suppress(InputError, OptionError):
-            targets = wanted(net, spec, probes)
-            data["wanted"] = [_compact(value) for value in targets.ravel().tolist()]
-    if known is not None:
-        labels = list(map(shown, known.classes))
-        chosen = slice(_MOST_ROWS)
-        data["points"] = {
-            "rows": known.X[chosen].tolist(),
-            "kinds": known.kinds[chosen].tolist(),
-            "colours": SERIES,
-            "labels": labels,
-        }
-    noise = net.meaning.domain if net.clocked and net.domain else ()
-    return data | {
+    start = _start(net, inputs, verdict and verdict["witness"], grid, shapes)
+    limits.require(len(start["rows"]), _MOST_ROWS, "rows of inputs for the explorer")
+    labels = None if isinstance(spec, Function) else description.labels(net)
+    data = start | {
         "name": name,
         "compact": compact,
-        "verdict": "" if verdict is None else str(verdict),
-        # Against logic, a smooth output counts by its nearer side.
-        "error": getattr(spec, "error", None)
-        or net.error
-        or 0.499 * ("table" in data and "wanted" in data),
-        "classes": net.classes and list(map(shown, net.classes)),
-        "alphabet": net.alphabet,
-        "noise": noise if np.isfinite(noise or 0).all() else (),
-        "rows": X.tolist(),
-        "start": start,
-        "colours": window.output_colours(net) if len(net.outputs) > 1 else SERIES,
+        "live": live,
+        "face": face,
+        "verdict": verdict,
+        "standard": standard(net, spec, grid and grid.rows),
+        "labels": labels,
+        "categories": description.categories(net),
+        "points": known and _points(net, known, labels is not None),
+        "colours": description.colours(
+            max(len(net.outputs) + 1, len(known.classes) if known else 0)
+        ),
+        "firstColour": len(net.classes or net.outputs) - len(net.outputs),
+        "latency": net.latency,
+        "period": net.period,
+        "noise": _noise(net),
         "frames": [
-            _frame(
-                frame,
-                compact,
-                shapes if frame.net is net or not shapes else window.shapes(frame.net, box),
-            )
+            {
+                "network": description.describe(frame.net, switched),
+                "svg": _diagram(frame.net, compact),
+                "caption": frame.caption,
+                "row": frame.row,
+                "outlines": _outlines(frame.net, grid, shapes, frame.net is net),
+            }
             for frame in frames
         ],
     }
+    if grid is not None:
+        data |= grid.as_data()
+    elif switched and not net.clocked:
+        data["table"] = table_rows(len(net.inputs), np.array(start["rows"]))
+    # Edits are kept under this key, so that they never land on another network.
+    networks = json.dumps([name, *(frame["network"] for frame in data["frames"])])
+    return data | {"key": None if live else hashlib.sha256(networks.encode()).hexdigest()[:24]}
 
 
-def describe(net: Network) -> dict[str, Any]:
-    """The network, with its numbers as exact text, and its text form's other lines."""
-    links, lines, units = net.connections, str(net).split("\n"), []
-    spans = {unit: span for span in net.spans for unit in span}
-    for unit, scale in enumerate(unit_scales(net)):
-        weights, bias, _ = unit_parts(net, unit)
-        part, numbers = links.of(unit), map(written, weights.values())
-        units.append(
-            {
-                "kind": net.activations[unit],
-                "sources": links.sources[part].tolist(),
-                "delays": links.delays[part].tolist(),
-                "weights": [None if veto else next(numbers) for veto in links.vetoes[part]],
-                "bias": written(bias),
-                "single": bool(net.wiring.single[unit]),
-                "initial": net.initial[unit],
-                "start": spans[unit].start,
-                "end": spans[unit].stop,
-                "note": net.notes[unit],
-                "scale": scale,
-            }
-        )
-    heads = len([*groupby(net.real_inputs)])
-    return {
-        "names": list(map(shown, net.signals)),
-        "quoted": list(map(quoted, net.signals)),
-        "boolean": net.boolean.astype(int).tolist(),
-        "units": units,
-        "outputs": [*zip(output_names(net), net.output_signals)],
-        "head": lines[:heads],
-        "tail": lines[heads + len(net.spans) :],
-    }
+def _plot(
+    net: Network, spec: Spec | None, points: window.Points | None, domain: window.Domain | None
+) -> tuple[Grid | None, list[Any] | None]:
+    """The grid of the plot, if there is one, and the exact shapes in it."""
+    if not net.clocked and net.real_inputs in ((True,), (True, True)):
+        has_domain = net.domain is not None or isinstance(spec, Function)
+        ends, shapes = window.frame(net, spec, None if has_domain else points, domain)
+        return Grid.over(net, ends.tolist(), isinstance(spec, Function)), shapes
+    box = slice_box(net, points, domain)
+    return None if box is None else Grid.over(net, box, False), None
 
 
-def _first_rows(
-    net: Network, inputs: Any, verdict: Verdict | None, box: Array | None, shapes: Any
-) -> tuple[Array, int]:
-    """The rows or ticks that the page opens with, and the one that it shows."""
+def _start(
+    net: Network, inputs: Any, witness: Any, grid: Grid | None, shapes: list[Any] | None
+) -> dict[str, Any]:
+    """The text, the ticks or the rows that the page opens with, and the one that it shows."""
+    if net.alphabet is not None and (inputs is None or isinstance(inputs, str)):
+        text = inputs or (witness or {}).get("text", "")
+        limits.require(len(text), _MOST_ROWS, "characters for the explorer")
+        return {"alphabet": net.alphabet, "text": text, "rows": [], "start": -1}
     if inputs is not None:
-        return as_rows(net, inputs), 0
-    if (failing := failing_inputs(verdict)) is not None and len(failing):
-        X = as_rows(net, failing)
-        return X, len(X) - 1
+        return {"rows": as_rows(net, inputs).tolist(), "start": 0}
+    if witness:
+        return {"rows": witness["rows"], "start": len(witness["rows"]) - 1}
+    row = _usual_row(net)
     if shapes and shapes[0]:
         row = np.array(shapes[0].point_on_surface().coords[0])
-    else:
-        row = np.zeros(len(net.inputs)) if box is None else box @ (0.4, 0.6)
-    if box is not None:
-        row = row.round(2 - int(np.floor(np.log10(np.ptp(box, axis=1).min()))))
-    return row[None], 0
+    elif grid is not None and net.meaning.encoding is None:
+        row = np.array([0.4 * ends[0] + 0.6 * ends[1] if ends else 0 for ends in grid.box])
+    for place, stops in enumerate(grid.stops if grid else ()):
+        if stops:
+            row[place] = stops[np.argmin(abs(np.array(stops) - row[place]))]
+    return {"rows": [row.tolist()], "start": 0}
 
 
-def _table_rows(net: Network, given: Array) -> Array:
-    """Every row, or else those that were given and some others."""
-    if (width := len(net.inputs)) <= _TABLE_INPUTS:
-        return rows.counting(width, 0, 1 << width)
-    others = np.random.default_rng(0).random((_SAMPLED_ROWS * (len(given) == 1), width)) < 0.5
-    return np.vstack([given[:_SAMPLED_ROWS] > 0, others])
+def _usual_row(net: Network) -> Array:
+    """Zeros; or, for a network that was learned from a table, a typical row of that."""
+    row, encoding = np.zeros(len(net.inputs)), net.meaning.encoding
+    for column, span in zip(encoding.columns, encoding.spans) if encoding else ():
+        if isinstance(column, NumberColumn | YesNoColumn):
+            row[span[0]] = float(f"{column.fill:.4g}")
+        elif isinstance(column, CategoryColumn) and column.categories:
+            row[span[0]] = 1
+    return row
+
+
+def _noise(net: Network) -> Any:
+    """The ranges from which a generator's inputs are drawn at each tick."""
+    ranges = net.meaning.domain if net.clocked else None
+    return ranges if ranges and np.isfinite(ranges).all() else ()
+
+
+def _points(net: Network, points: window.Points, decides: bool) -> dict[str, Any]:
+    """A point has a class, or for a real output a value. Of very many, some are shown."""
+    chosen = slice(None, None, 1 + (len(points.X) - 1) // _MOST_POINTS)
+    rows, kinds = points.X[chosen].tolist(), points.kinds[chosen]
+    if not decides and net.output_type is not bool:
+        with suppress(ValueError):
+            return {"rows": rows, "values": np.array(points.classes, float)[kinds].tolist()}
+    names = list(map(shown, points.classes))
+    return {"rows": rows, "kinds": kinds.tolist(), "values": kinds.tolist(), "labels": names}
 
 
 def _diagram(net: Network, compact: bool) -> str:
-    if not is_readable(net) or (compact and np.bincount(net.levels).max() > 18):
+    if not is_readable(net) or (compact and np.bincount(net.levels).max() > _TALLEST_COMPACT):
         return as_svg(summarise(net))
-    return as_svg(Diagram(net, np.ones((1, len(net.signals)))).scene())
+    return as_svg(Diagram(on_corners(net), np.ones((1, len(net.signals)))).scene())
 
 
-def _frame(frame: Frame, compact: bool, shapes: list[Any] | None) -> dict[str, Any]:
-    outlines = shapes and [[ring.tolist() for ring in window.rings(shape)] for shape in shapes]
-    return {
-        "network": describe(frame.net),
-        "svg": _diagram(frame.net, compact),
-        "caption": frame.caption,
-        "row": frame.row,
-        "outlines": outlines,
-    }
-
-
-def _compact(value: float) -> float | None:
-    return None if not math.isfinite(value) else int(value) if value in (0, 1) else value
+def _outlines(net: Network, grid: Grid | None, shapes: list[Any] | None, is_last: bool) -> Any:
+    """The rings of each output's exact shape. `shapes` are those of a run's last network."""
+    if grid is not None and shapes and not is_last:
+        shapes = window.shapes(net, np.array(grid.box))
+    return shapes and [[ring.tolist() for ring in window.rings(shape)] for shape in shapes]
