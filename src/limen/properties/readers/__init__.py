@@ -1,0 +1,1 @@
+"""Properties as people type them, and as VNN-LIB files."""
