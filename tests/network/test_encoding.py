@@ -91,7 +91,7 @@ def test_dates_count_in_days():
     assert fit_encoding(frame).encode({"day": ["1970-02-01"]}).tolist() == [[31]]
 
 
-@pytest.mark.parametrize("ending", ["limen"])
+@pytest.mark.parametrize("ending", ["limen", "net"])
 def test_a_saved_network_takes_raw_rows(tmp_path, ending):
     summing(fit_encoding(COLUMNS)).save(path := tmp_path / f"a.{ending}")
     net = limen.load(path)

@@ -23,12 +23,12 @@ def label_rows(net: "Network", outputs: Array) -> Array:
     if (
         net.classes is None
         and len(net.outputs) == 1
-        and not (_midpoint(net) or outputs.dtype == bool)
+        and not (midpoint(net) or outputs.dtype == bool)
     ):
         raise NetworkError("this network has no classes; net(X) gives its values")
     chosen, best = outputs.argmax(axis=1), outputs.max(axis=1)
     if len(classes) > len(net.outputs):
-        chosen = np.where(best >= _midpoint(net), chosen + 1, 0)
+        chosen = np.where(best >= midpoint(net), chosen + 1, 0)
     elif outputs.dtype == bool and not best.all():
         raise NetworkError(f"no output fires on row {best.argmin()}, so it has no class")
     mixed = len({type(label) for label in classes}) > 1
@@ -40,7 +40,7 @@ def as_decisions(net: "Network", outputs: Array) -> Array:
     if net.classes is None or net.output_type is bool:
         return outputs
     wins = np.arange(outputs.shape[1]) == outputs.argmax(axis=1)[:, None]
-    return wins & (outputs >= _midpoint(net)) if len(net.classes) > outputs.shape[1] else wins
+    return wins & (outputs >= midpoint(net)) if len(net.classes) > outputs.shape[1] else wins
 
 
 def plain_labels(classes: Array) -> list[Label]:
@@ -54,7 +54,7 @@ def class_names(classes: Sequence[Label], outputs: int) -> list[str] | None:
     return names if all(names) and len(set(names)) == outputs else None
 
 
-def _midpoint(net: "Network") -> float:
+def midpoint(net: "Network") -> float:
     """The value from which an output counts as firing."""
     signal = net.output_signals[0]
     unit = signal - len(net.inputs)

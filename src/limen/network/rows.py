@@ -15,7 +15,8 @@ from limen.support.numbers import Array
 if TYPE_CHECKING:
     from limen.network.network import Network
 
-BITS = {"0": 0, "f": 0, "false": 0, "1": 1, "t": 1, "true": 1}  # as people type them
+# As people type them.
+BITS = {"0": 0, "f": 0, "false": 0, "no": 0, "1": 1, "t": 1, "true": 1, "yes": 1}
 
 
 def as_inputs(net: "Network", X: Any, named: Mapping[str, Any]) -> tuple[Array, bool]:

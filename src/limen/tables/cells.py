@@ -4,13 +4,22 @@ import csv
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from limen.network.rows import BITS
 from limen.support.errors import ReadError, excerpt, listed
 
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")  # what a spreadsheet would run
+_COMMENT = re.compile(r"# +(?!of )[^\s,;|]")  # as NumPy writes a header; "# of rooms" is a name
+_NUMBER = re.compile(
+    r"(?i)[-+−]?[$€£]?(\d[\d.,]*(?<!,)|[.,]\d+|inf)(e[-+]?\d+)?(\s?[%€])?"
+    r"|\d{1,3}([\xa0\u202f'’]\d{3})+([.,]\d+)?"
+)
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_DATE = re.compile(
+    r"(?i)(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3(\d\d){1,2}|\d\d?:\d\d(:\d\d)?"
+    rf"|\d\d?\.?[- ]{_MONTH},?[- ]\d{{2,4}}|{_MONTH} \d\d?(st|nd|rd|th)?,? \d{{4}})($|[ T,])"
+)
 
 
 class Line(NamedTuple):
@@ -19,9 +28,13 @@ class Line(NamedTuple):
     number: int
     separator: str
     cells: list[str]
+    declared: bool = False  # the names of a typed file, which are its header whatever they are
+    quoted: bool = False  # it starts with a quote
+    comment: bool = False  # it started with "# ", which its first cell has lost
 
     @property
     def width(self) -> int:
+        """The number of cells that are not empty."""
         return sum(map(bool, self.cells))
 
     @property
@@ -29,10 +42,9 @@ class Line(NamedTuple):
         """The places of the cells that are not empty."""
         return [place for place, cell in enumerate(self.cells) if cell]
 
-    def titled(self, names: Sequence[str]) -> "Line":
-        """A header for a table that has none, with these names over this row's filled cells."""
-        titles = dict(zip(self.filled, names))
-        return self._replace(cells=[titles.get(place, "") for place in range(len(self.cells))])
+    def titled(self, names: Mapping[int, str]) -> "Line":
+        """A header for a table that has none, with these names at these places."""
+        return self._replace(cells=[names.get(place, "") for place in range(len(self.cells))])
 
 
 def as_word(cell: str) -> str:
@@ -66,13 +78,21 @@ def chosen_columns(header: Line, names: str | Sequence[str] | None) -> list[int]
 
 
 def require_distinct(header: Line, columns: Sequence[int]) -> None:
+    """Refuse two of these columns with one name."""
     names = [header.cells[column] for column in columns]
     columns_of(header._replace(cells=names), names)
 
 
 def trim(cell: str) -> str:
+    """A cell without the spaces and the pair of quotes around it."""
     cell = cell.strip()
-    return cell[1:-1].strip() if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell
+    is_quoted = len(cell) > 1 and cell[0] == cell[-1] and cell[0] in "\"'"
+    return cell[1:-1].strip() if is_quoted else cell
+
+
+def cleaned(cell: str) -> str:
+    """The text that a cell of a text file stands for."""
+    return composed(unguarded(trim(cell)))
 
 
 def guarded(text: str) -> str:
@@ -81,6 +101,7 @@ def guarded(text: str) -> str:
 
 
 def unguarded(cell: str) -> str:
+    """The inverse of `guarded`."""
     return cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell
 
 
@@ -90,32 +111,45 @@ def composed(text: str) -> str:
 
 
 def folded(name: str) -> str:
+    """A name without its letter case and spacing."""
     return " ".join(composed(name).casefold().split())
 
 
 def is_value(cell: str) -> bool:
-    return cell.lower() in BITS or is_number(cell)
+    """Whether it is a number, a date, true or false, and so hardly a name."""
+    return is_number(cell) or is_date(cell) or cell.lower() in ("true", "false")
 
 
 def is_number(cell: str) -> bool:
-    return bool(re.fullmatch(r"(?i)[-+−]?([\d.,]+(e[+-]?\d+)?|nan|inf)", cell))
+    """Whether it is a number, with any decimal mark, sign of currency or percent."""
+    return bool(_NUMBER.fullmatch(cell))
+
+
+def is_date(cell: str) -> bool:
+    """Whether it starts with a date or a time of day, in any of the usual spellings."""
+    return bool(_DATE.match(cell))
 
 
 def is_rule(line: str) -> bool:
     """A line of dashes, as under the header of a typed or Markdown table."""
-    return not line.strip("-=+|:,; \t") and ("--" in line or "==" in line)
+    return not line.strip("-=~+|:,; \t") and any(mark in line for mark in ("--", "==", "~~"))
 
 
 def cut_line(number: int, line: str, separator: str) -> Line | None:
+    """The line's cells, or None if it has none or lacks this separator."""
+    comment = bool(_COMMENT.match(line))
+    line = line[1:].lstrip() if comment else line
     if separator == " ":
-        line = line.strip()
+        line = line.replace("\t", " ").replace("|", " | ").strip()
     if separator not in line and separator != ",":
         return None
     try:
         raw = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
     except csv.Error:
         return None
-    cells = [composed(unguarded(trim(cell))) for cell in raw]
+    cells = [" ".join(cleaned(cell).splitlines()) for cell in raw]
     if separator == " ":  # a bar often stands between the inputs and the outputs
-        cells = [cell * (cell != "|") for cell in cells]
-    return Line(number, separator, cells) if any(cells) else None
+        cells = [cell if cell != "|" else "" for cell in cells]
+    if not any(cells):
+        return None
+    return Line(number, separator, cells, quoted=line.startswith('"'), comment=comment)

@@ -12,7 +12,11 @@ import pyarrow.csv
 
 from limen.support.errors import ReadError, counted
 from limen.support.numbers import Array
+from limen.tables.arrays import matching, single_bytes
 from limen.tables.cells import Line
+
+# A quote opens a cell only at its start; one inside a cell (5" disk) is plain text.
+_QUOTED_CELL = rb'(?<![^%b\r\n]) ?"[^"]*+(?:""[^"]*+)*+("|\Z)'
 
 
 def last_row_end(data: bytes, separator: str) -> int:
@@ -25,17 +29,18 @@ def last_row_end(data: bytes, separator: str) -> int:
 
 
 def _quoted_cells(data: bytes, separator: str) -> list[re.Match[bytes]]:
-    """A quote opens a cell only at its start; one inside a cell (5" disk) is plain text."""
-    pattern = rb'(?<![^%b\r\n]) ?"[^"]*+(?:""[^"]*+)*+("|\Z)' % separator.encode()
+    pattern = _QUOTED_CELL % separator.encode()
     return list(re.finditer(pattern, data)) if b'"' in data else []
 
 
 def single_spaces(chunk: bytes) -> bytes:
-    return re.sub(rb"(?m)^ +| +(?=\r?$| )", b"", chunk)
+    """Rows whose cells are parted by any white space, with one space between two cells."""
+    spaced = chunk.replace(b"\t", b" ").replace(b"|", b" | ")
+    return re.sub(rb"(?m)^ +| +(?=\r?$| )", b"", spaced)
 
 
 def parse(chunk: bytes, header: Line, first_line: int) -> tuple[list[Any], int]:
-    """A chunk's columns as bytes, with a row for every line, and the number of rows."""
+    """A chunk's columns as text, with a row for every line, and the number of rows."""
     names = [str(index) for index in range(len(header.cells))]
 
     def read(data: bytes) -> Any:
@@ -45,7 +50,7 @@ def parse(chunk: bytes, header: Line, first_line: int) -> tuple[list[Any], int]:
                 use_threads=False, block_size=len(data) + 1, column_names=names
             ),
             pyarrow.csv.ParseOptions(delimiter=header.separator, ignore_empty_lines=False),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.binary())),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
         )
 
     try:
@@ -54,7 +59,7 @@ def parse(chunk: bytes, header: Line, first_line: int) -> tuple[list[Any], int]:
         table = read(_evened(chunk, header, first_line))
     # A quote that stays open has taken every later row into a cell of the last one.
     if table.num_rows and any(
-        re.search(rb"[\r\n]", column[-1].as_py()) for column in table.columns
+        re.search(r"[\r\n]", column[-1].as_py()) for column in table.columns
     ):
         for cell in _quoted_cells(chunk, header.separator)[-1:]:
             if not cell[1]:
@@ -70,11 +75,12 @@ def _evened(chunk: bytes, header: Line, first_line: int) -> bytes:
     width, out = len(header.cells), io.StringIO()
     needed = max(header.filled, default=0) + 1
     writer = csv.writer(out, delimiter=header.separator)
-    text = io.StringIO(chunk.decode("latin-1"), newline="")
+    text = io.StringIO(chunk.decode(), newline="")
     line = first_line
     try:
         for row in csv.reader(text, delimiter=header.separator, skipinitialspace=True):
-            if not "".join(row).strip() or (row[0].startswith("#") and len(row) < needed):
+            is_remark = len(row) != needed and row and row[0].startswith("#")
+            if is_remark or not "".join(row).strip():
                 row = []
             elif len(row) < needed or "".join(row[width:]).strip():
                 raise ReadError(f"this row has {counted(len(row), 'cell')}, not {needed}", line)
@@ -82,27 +88,7 @@ def _evened(chunk: bytes, header: Line, first_line: int) -> bytes:
             line += 1
     except csv.Error as error:
         raise ReadError(f"this row cannot be read: {error}", line) from None
-    return out.getvalue().encode("latin-1")
-
-
-def single_bytes(cells: Any) -> Array | None:
-    """The column's bytes, if each cell is exactly one."""
-    _, offsets, data = cells.buffers()
-    ends = np.frombuffer(offsets, np.int32, len(cells) + 1, 4 * cells.offset)
-    if ends[-1] - ends[0] != len(cells) or (ends[1:] == ends[:-1]).any():
-        return None
-    return np.frombuffer(data, np.uint8, len(cells), int(ends[0]))
-
-
-def as_numpy(cells: Any, kind: Any) -> Array:
-    """Arrow's own `to_numpy` loads pandas, which takes longer than a small job."""
-    return np.from_dlpack(cells.cast(kind))
-
-
-def matching(cells: Any, pattern: str) -> Array:
-    import pyarrow.compute as pc
-
-    return as_numpy(pc.match_substring_regex(cells, pattern), pa.uint8()).view(bool)
+    return out.getvalue().encode()
 
 
 def filled_rows(columns: Sequence[Any]) -> Array | None:
@@ -115,3 +101,11 @@ def filled_rows(columns: Sequence[Any]) -> Array | None:
         if filled.all():
             return None
     return filled
+
+
+def written_rows(chunk: bytes, separator: str, count: int) -> Array:
+    """Which rows were written out, if only as separators or quotes, and are no empty line."""
+    pattern = _QUOTED_CELL % separator.encode()
+    lines = re.sub(pattern, b'""', chunk).splitlines()
+    written = np.array([bool(line.strip(b" ")) and line[:1] != b"#" for line in lines], bool)
+    return written if len(written) == count else np.zeros(count, bool)

@@ -1,139 +1,179 @@
 """Which of a table's first lines is its header, and where its rows begin."""
 
-import re
-import statistics
-from collections.abc import Collection, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
-from limen.support.errors import ReadError, counted, listed, note
-from limen.tables.cells import Line, as_word, columns_of, folded, is_number, is_value
-
-_LABELLED_ROWS = 10  # among this many, a label that occurs only once is suspect
+from limen.network.rows import BITS
+from limen.support.errors import InputError, OptionError, ReadError, counted, listed, note
+from limen.tables.cells import Line, as_word, columns_of, folded, is_value
+from limen.tables.layout import Rows, best_cut, names_rows, without_titles
 
 
 class Header(NamedTuple):
+    """A table's names, and the number of the line on which its rows begin."""
+
     line: Line  # made up, if the table has none
     first_row: int
 
     @classmethod
     def at(cls, line: Line) -> "Header":
+        """This line, with the rows right under it."""
         return cls(line, line.number + 1)
 
+    @property
+    def is_made_up(self) -> bool:
+        """Whether the file has no names of its own."""
+        return self.first_row == self.line.number or not self.line.number
 
-def by_names(head: Sequence[Line], names: Sequence[str]) -> tuple[Header, list[int]]:
-    """The header with these columns, and their places. Without one, all are taken in order."""
+
+def over_data(head: Sequence[Line], named: str | None = None, line: int | None = None) -> Header:
+    """For a table of numbers and words. Without a header, its columns are x0, x1 and so on.
+
+    `named` is the name of a column, which tells the header from other lines of words. `line`
+    says outright which line the header is on, with 0 for none.
+    """
+    if head[0].declared:
+        return Header.at(head[0])
+    lines = best_cut(head)
+    if line:
+        if not (rest := [each for each in lines if each.number >= line]) or rest[0].number != line:
+            raise OptionError(f"line {line} holds no names of columns")
+        return _above(rest[0], rest[1:])
+    first, *rows = without_titles(lines)
+    if line == 0:
+        return _made_up([first, *rows])
+    if named is not None and not is_value(named):
+        for index, each in enumerate([first, *rows[:1]]):
+            is_sure = index == 0 or not any(map(is_value, first.cells + each.cells))
+            if is_sure and folded(named) in map(folded, each.cells):
+                return _above(each, rows[index:])
+    if not names_rows(first, rows) and Rows(rows).is_row(first):
+        return _made_up([first, *rows])
+    if first.cells[0] and all(map(is_value, first.cells[:-1] or first.cells)):
+        note(f"line {first.number} is taken as the header, though it holds numbers")
+    return _above(first, rows)
+
+
+def by_names(
+    head: Sequence[Line],
+    names: Sequence[str],
+    positions: Callable[[int], list[int]] | None = None,
+) -> tuple[Header, list[int]]:
+    """The header with these columns, and their places.
+
+    In a table without a header, `positions` gives them from the number of columns. By default
+    the table must have just these columns, in order.
+    """
     wanted = {folded(name) for name in names}
     best = max(head, key=lambda line: len(wanted & set(map(folded, line.cells))))
+    above = [x for x in head if x.separator == best.separator and x.number < best.number]
+    full = [x for x in above if x.width >= best.width > 1 and not x.comment]
+    if any(map(is_value, best.cells)) and any(is_value(c) for x in full for c in x.cells):
+        best = head[0]  # a row that happens to hold the names is no header
     present = set(map(folded, best.cells))
     if not (absent := [name for name in names if folded(name) not in present]):
-        columns = columns_of(best, names)
+        below = [x for x in head if x.separator == best.separator and x.number > best.number]
+        header = _above(best, below)
+        columns = columns_of(header.line, names)
         if len(set(columns)) == len(columns):
-            return Header.at(best), columns
+            return header, columns
         absent = [name for name in names if name not in best.cells]  # names that differ in case
-    first = max((line for line in head if line.number == head[0].number), key=lambda x: x.width)
-    if not all(is_value(cell) for cell in first.cells if cell):
+    header = _without_header(head, has_words=positions is not None)
+    if header is None:
         raise ReadError(f"no column is named {listed(absent)}", best.number)
-    if first.width != len(names):
-        raise ReadError(
-            f"without a header that names them, rows need {counted(len(names), 'value')} "
-            f"({listed(names)}), not {first.width}",
-            first.number,
-        )
-    return Header(first.titled(names), first.number), first.filled
-
-
-def over_numbers(head: Sequence[Line]) -> Header:
-    """For a table of numbers and labels. Without a header, its columns are x0, x1 and so on."""
-    rows = {
-        separator: [
-            line
-            for line in head
-            if line.separator == separator and line.width > 1 and _holds_number(line)
-        ]
-        for separator in ";\t|, "  # a comma may be a decimal one, and a space may only pad
-    }
-    most = max(len(lines) for separator, lines in rows.items() if separator != " ")
-    found = next((lines for lines in rows.values() if lines and len(lines) >= 0.8 * most), None)
-    if found is None:
-        raise ReadError("expected rows of two or more cells, with numbers in them", head[0].number)
-    width = statistics.mode(line.width for line in found)
-    model = next(line for line in found if line.width == width)
-    # Titles are narrower than the rows. The header is the last line before any with a number.
-    wide = [
-        line
-        for line in head
-        if line.separator == model.separator and len(line.cells) > model.filled[-1]
-    ]
-    first = next(line for line in wide if line is model or _holds_number(line))
-    above = [
-        line
-        for line in wide
-        if line.number < first.number and line.width >= width - (not line.cells[0])
-    ]
-    if above:
-        _require_names(above[-1], [place for place in model.filled if place])
-        return Header.at(above[-1])
-    if _names_by_number(first, [line for line in wide if line.number > first.number]):
-        note(f"line {first.number} is taken as the header, though it holds numbers")
-        return Header.at(first)
-    return Header(model.titled([f"x{k}" for k in range(width)]), first.number)
+    columns = _by_position(header.line, names, positions)
+    return header._replace(line=header.line.titled(dict(zip(columns, names)))), columns
 
 
 def over_words(head: Sequence[Line], words: Collection[str]) -> Header:
     """For a truth table, whose cells are these words. Without a header: x0, x1, ..., y."""
+    if head[0].declared:
+        return Header.at(head[0])
 
     def values(cells: Sequence[str]) -> int:
         return sum(as_word(cell) in words for cell in cells)
 
     def has_number(line: Line) -> bool:
-        return any(re.fullmatch(r"[-\d.,]+|true|false", cell.lower()) for cell in line.cells)
+        return any(is_value(cell) or cell.lower() in ("-", "yes", "no") for cell in line.cells)
 
+    if any(values(line.cells) for line in head if not line.comment):
+        head = [line for line in head if not (line.comment and values(line.cells) == line.width)]
     fullest = max(head, key=lambda line: values(line.cells))
     width = values(fullest.cells)
     if not width:
         raise ReadError("this is not a truth table: no row holds 0 and 1", head[0].number)
+    lines = [line for line in head if line.separator == fullest.separator]
     header, *rows = [
         line
-        for line in head
-        if line.separator == fullest.separator
-        and (line.number >= fullest.number or line.width >= width - (not line.cells[0]))
+        for index, line in enumerate(lines)
+        if line.number >= fullest.number
+        or line.width >= width - (not line.cells[0])
+        or (len(line.cells) == len(fullest.cells) and "|" in line.cells)
+        or names_rows(line, lines[index + 1 :])
     ]
     # T, F and X are likely names too, so only a number shows that the first line is a row.
     if values(header.cells) == header.width and has_number(header):
         names = [*(f"x{k}" for k in range(fullest.width - 1)), "y"]
-        return Header(fullest.titled(names)._replace(number=header.number), header.number)
+        return Header(fullest.titled(dict(zip(fullest.filled, names)))._replace(number=header.number), header.number)
     while rows and not has_number(rows[0]) and 2 * values(rows[0].cells) <= rows[0].width:
         header, *rows = rows  # the line before was a title
-    counts_rows = not all(values(row.cells[:1]) for row in rows)
-    _require_names(header, [place for place in fullest.filled if place or not counts_rows])
-    return Header.at(header)
+    return _above(header, rows)
 
 
-def _require_names(header: Line, columns: Sequence[int]) -> None:
-    for place in columns:
-        if place < len(header.cells) and not header.cells[place]:
-            raise ReadError(f"column {place + 1} has no name", header.number)
+def require_names(header: Header, head: Sequence[Line]) -> None:
+    """Refuse a column that has values but no name. The first may be an index."""
+    line = header.line
+    rows = [x for x in head if x.separator == line.separator and x.number >= header.first_row]
+    for place in rows[0].filled if rows else ():
+        if 0 < place < len(line.cells) and not line.cells[place]:
+            raise ReadError(f"column {place + 1} has no name", line.number)
 
 
-def _holds_number(line: Line) -> bool:
-    """Not counting the header that pandas writes for an index and columns without names."""
-    if line.cells == ["", *map(str, range(len(line.cells) - 1))] and len(line.cells) > 2:
-        return False
-    truths = {cell.lower() for cell in line.cells} <= {"true", "false", ""}
-    return any(map(is_number, line.cells)) or (truths and line.width > 1)
+def _above(line: Line, rows: Sequence[Line]) -> Header:
+    """This line as the header of the lines below, of which the first may give units."""
+    if line.declared:
+        return Header.at(line)
+    if names_rows(line, rows):
+        line = line._replace(cells=["", *line.cells])
+    if len(rows) > 1 and Rows(rows[1:]).is_units(rows[0]):
+        note(f"line {rows[0].number} is skipped, since it seems to give the columns' units")
+        return Header(line, rows[0].number + 1)
+    return Header.at(line)
 
 
-def _names_by_number(line: Line, rows: Sequence[Line]) -> bool:
-    """Whether it is a header like pandas' `0,1,2`, or like `400,410,420,kind`."""
-    *names, last = line.cells
-    if len(names) < 2 or not rows or not all(re.fullmatch(r"\d{1,9}", name) for name in names):
-        return False
-    fractions = all(re.search("[.,]", row.cells[0]) for row in rows)
-    if line.cells == [*map(str, range(len(line.cells)))]:
-        return len(names) > 3 or fractions
-    labels = {row.cells[-1] for row in rows}
-    foreign = all(map(is_number, labels)) or len(rows) >= max(_LABELLED_ROWS, 2 * len(labels))
-    rising = all(int(a) < int(b) for a, b in pairwise(names))
-    is_name = bool(last) and last not in labels and not is_value(last)
-    return rising and is_name and (foreign or fractions)
+def _made_up(rows: Sequence[Line]) -> Header:
+    used = sorted({place for row in rows for place in row.filled if place < len(rows[0].cells)})
+    names = {place: f"x{index}" for index, place in enumerate(used)}
+    return Header(rows[0].titled(names), rows[0].number)
+
+
+def _without_header(head: Sequence[Line], has_words: bool) -> Header | None:
+    """A made-up header, if the table's first line is a row."""
+    if head[0].declared:  # pandas numbers the columns that have no names
+        numbered = head[0].cells == [*map(str, range(len(head[0].cells)))]
+        return Header.at(head[0]) if numbered or not head[0].number else None
+    first, *rows = without_titles(best_cut(head))
+    is_bits = all(as_word(cell) in BITS for cell in first.cells if cell)
+    if is_bits or Rows(rows).is_row(first) or (has_words and not rows):
+        return _made_up([first, *rows])
+    return None
+
+
+def _by_position(
+    line: Line, names: Sequence[str], positions: Callable[[int], list[int]] | None
+) -> list[int]:
+    if positions is None:
+        if line.width == len(names):
+            return line.filled
+        raise ReadError(
+            f"without a header that names them, rows need {counted(len(names), 'value')} "
+            f"({listed(names)}), not {line.width}",
+            line.number,
+        )
+    # Between commas, a column may be empty in these rows only.
+    padded = line.separator in " |" or not line.cells[-1]
+    places = line.filled if padded else list(range(len(line.cells)))
+    try:
+        return [places[position] for position in positions(len(places))]
+    except InputError as error:
+        raise ReadError(error.message, line.number) from None

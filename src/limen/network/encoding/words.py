@@ -15,6 +15,7 @@ GAPS_AMONG_NUMBERS = GAPS | {"-", "--", "–", "—", ".", "none", "missing"}
 _NUMBER = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf)", re.IGNORECASE | re.ASCII)
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _SECONDS_A_DAY = 86_400
+_FLOAT_DIGITS = 15
 
 
 def is_gap(text: str) -> bool:
@@ -56,6 +57,6 @@ def category_key(text: str) -> str:
     (True, '2')
     """
     text = " ".join(unicodedata.normalize("NFC", text).split())
-    if whole := re.fullmatch(r"([-+]?\d+)\.0+", text):
-        return whole[1]
+    if len(text) <= _FLOAT_DIGITS and _NUMBER.fullmatch(text):
+        return repr(float(text)).removesuffix(".0")  # another reader may give it as a number
     return text.casefold() if len(text) > 2 else text
