@@ -1,8 +1,10 @@
+"""`limen run`: a network's answers for rows, pictures or lines of text."""
+
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 import typer
@@ -12,14 +14,17 @@ from limen.network import rows
 from limen.network.network import Network
 from limen.network.reports import Trace
 from limen.support import files
-from limen.support.errors import InputError, OptionError, excerpt
+from limen.support.errors import InputError, OptionError, ReadError, excerpt, note
 from limen.support.numbers import Array
 from limen.transforms.relu import on_corners
 
 if TYPE_CHECKING:
-    from limen.tables import Writer
+    from limen.tables import Table
 
-_BLOCK_CELLS, _BLOCK_ROWS = 1 << 20, 1 << 16
+_BLOCK_CELLS, _BLOCK_ROWS = 1 << 23, 1 << 16
+_TRACE_COST = 64  # a traced cell takes the memory of this many plain ones
+
+Write = Callable[[Any], object]
 
 
 def run(
@@ -27,7 +32,8 @@ def run(
     given: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[TABLE | a=1 b=0]", help="A table (- for standard input), or one row."
+            metavar="[TABLE | PICTURE... | a=1 b=0]",
+            help="A table (- for standard input), pictures, or one row.",
         ),
     ] = None,
     output: shared.TableOption = None,
@@ -43,54 +49,152 @@ def run(
 
     With delays, a row is a tick. A network from a regular expression takes lines of text.
     """
-    from limen import tables
-
     network = shared.open_network(net)
     if (ticks is None) != (bool(given) or not network.clocked) or (ticks and given):
         raise OptionError("a network with delays takes a table, a row a tick, or else --ticks N")
-    names = [*(() if given else network.inputs), *network.outputs]
-    labelled = network.classes is not None and not (values or trace or network.clocked) and given
-    names = ["label"] if labelled else names
-    names += [f"{unit} {part}" for unit in network.units for part in ("sum", "value") if trace]
+    for path in given or ():
+        files.protect(path)
     with ExitStack() as stack:
-        # The result is opened first so that it is closed last: it may replace the input.
-        sink = stack.enter_context(shared.table_sink(output))
+        write = stack.enter_context(shared.table_sink(output)).write
         if given and network.alphabet is not None:
-            return _match_lines(
-                network, given, trace, tables.Writer(sink.write, ["text", names[0]])
-            )
+            return _match_lines(network, given, trace, write)
         if given:
-            blocks = given_rows(network, given, stack)
+            blocks = _noting_the_domain(network, given_rows(network, given, stack))
         else:
             blocks = _every_row(network) if ticks is None else _silence(network, ticks)
-        writer = tables.Writer(sink.write, names)
-        runner = network.stepper(traced=trace) if network.clocked else network
-        # Results can be far wider than the rows that were read.
-        step = max(1, 8 * _BLOCK_CELLS // len(names) // (64 if trace else 1))
-        for block in blocks:
-            for start in range(0, len(block), step):
-                X = block[start : start + step]
-                if labelled:
-                    writer.texts([label] for label in network.predict(X).tolist())
-                    continue
-                parts = [X] * (not given) + (
-                    _traced(network, runner.trace(X), X) if trace else [runner.run(X)]
-                )
-                writer.values(np.hstack(parts) if len(parts) > 1 else parts[0])
-        return writer.write_header()
+        # A built network's truth table shows its bits, and a learned one's its labels.
+        takes_labels = given or network.meaning.encoding is not None
+        if network.classes and takes_labels and not (values or trace or network.clocked):
+            return _write_labels(network, blocks, given, write)
+        return _write_values(network, blocks, not given, trace, write)
 
 
 def given_rows(net: Network, given: list[str], stack: ExitStack) -> Iterator[Array]:
+    """Blocks of the network's inputs, from a table, pictures, or one row typed as a=1 b=0."""
     from limen import tables
 
+    if paths := _pictures(given):
+        return (tables.pictures.picture_for(net, path) for path in paths)
     if len(given) > 1 or ("=" in given[0] and not os.path.exists(given[0])):
         return iter([_one_row(net, given)])
-    (name,) = given
-    if tables.is_idx(name):
-        return iter([tables.read_idx_rows(name)])
-    piped = name == "-"
-    table = tables.Table(sys.stdin.buffer) if piped else stack.enter_context(tables.opened(name))
-    return table.values(net.inputs, net.real_inputs)
+    if tables.is_idx(given[0]):
+        return iter([tables.read_idx_rows(given[0])])
+    return _table_rows(net, stack.enter_context(tables.opened(given[0])))
+
+
+def _pictures(given: list[str]) -> list[str]:
+    from limen.tables import pictures
+
+    if len(given) == 1 and os.path.isdir(given[0]):
+        return [str(path) for path in pictures.pictures_in(given[0])]
+    named = (pictures.is_picture(x) and ("=" not in x or os.path.exists(x)) for x in given)
+    return given if all(named) else []
+
+
+def _table_rows(net: Network, table: "Table") -> Iterator[Array]:
+    encoding = net.meaning.encoding
+
+    def on_empty(line: int) -> None:
+        if net.clocked:
+            raise ReadError("this row is empty, and a row is a tick; fill it or remove it", line)
+        if encoding is not None or len(net.inputs) == 1:
+            note(f"line {line} is empty, and empty rows get no answer")
+
+    if encoding is None:
+        yield from table.values(net.inputs, net.real_inputs, on_empty)
+        return
+    noted: set[str] = set()
+    step = max(1, _BLOCK_CELLS // len(net.inputs))  # inputs can be far more than columns
+    for raw in table.raw_rows(encoding, on_empty):
+        for start in range(0, len(raw), step):
+            notes: list[str] = []
+            yield encoding.encode(raw.take(slice(start, start + step)), report=notes.append)
+            for text in notes:
+                if (subject := text.partition(", ")[0]) not in noted:
+                    noted.add(subject)
+                    note(text)
+
+
+def _one_row(net: Network, assignments: list[str]) -> Array:
+    encoding = net.meaning.encoding
+    values: dict[str, Any] = {}
+    for assignment in assignments:
+        name, _, text = assignment.rpartition("=")
+        if encoding is not None:  # a category may hold an equals sign, as in <=50K
+            name = next((n for n in encoding.names if assignment.startswith(f"{n}=")), name)
+            text = assignment[len(name) + 1 :]
+        try:
+            if not name or name in values:
+                raise ValueError
+            is_raw = encoding is not None and name in encoding.names
+            values[name] = text if is_raw else _typed_number(text)
+        except ValueError:
+            raise InputError(
+                f"give each input once, as in a=1 b=0 x=0.5, not {excerpt(assignment)}"
+            ) from None
+    return rows.as_inputs(net, None, values)[0]
+
+
+def _typed_number(text: str) -> float:
+    return float(rows.BITS.get(text.lower(), text.replace("−", "-")))
+
+
+def _noting_the_domain(net: Network, blocks: Iterable[Array]) -> Iterator[Array]:
+    """The same blocks. The first row outside the network's domain gets a note."""
+    domain, count = net.meaning.domain, 0
+    for block in blocks:
+        if domain is not None and block.shape[1] == len(domain):
+            low, high = np.array(domain).T
+            for row, place in np.argwhere((block < low) | (block > high))[:1].tolist():
+                note(
+                    f"row {count + row + 1} is outside the domain, where nothing was proved: "
+                    f"{net.inputs[place]} = {block[row, place]:g} is not within "
+                    f"{low[place]:g} to {high[place]:g}"
+                )
+                domain = None
+        count += len(block)
+        yield block
+
+
+def _write_labels(
+    net: Network, blocks: Iterable[Array], given: list[str] | None, write: Write
+) -> None:
+    """Beside each label stand its inputs in a truth table, and its file among several pictures."""
+    from limen.tables import Writer
+
+    if not given:
+        writer = Writer(write, [*net.inputs, "label"])
+        for X in blocks:
+            writer.texts(zip(*X.T.astype(int).tolist(), net.predict(X).tolist()))
+    elif len(paths := _pictures(given)) > 1 or os.path.isdir(given[0]):
+        writer = Writer(write, ["file", "label"])
+        writer.texts((path, *net.predict(X).tolist()) for path, X in zip(paths, blocks))
+    else:
+        writer = Writer(write, ["label"])
+        for X in blocks:
+            writer.labels(net.predict(X).tolist())
+    writer.write_header()
+
+
+def _write_values(
+    net: Network, blocks: Iterable[Array], with_inputs: bool, trace: bool, write: Write
+) -> None:
+    from limen.tables import Writer
+
+    names = [*(net.inputs if with_inputs else ()), *net.outputs]
+    if trace:
+        names += [f"{unit} {part}" for unit in net.units for part in ("sum", "value")]
+    writer = Writer(write, names)
+    runner = net.stepper(traced=trace) if net.clocked else net
+    # Results can be far wider than the rows that were read.
+    step = max(1, _BLOCK_CELLS // len(names) // (_TRACE_COST if trace else 1))
+    for block in blocks:
+        for start in range(0, len(block), step):
+            X = block[start : start + step]
+            parts = _traced(net, runner.trace(X), X) if trace else [runner.run(X)]
+            parts = [X, *parts] if with_inputs else parts
+            writer.values(np.hstack(parts) if len(parts) > 1 else parts[0])
+    writer.write_header()
 
 
 def _traced(net: Network, units: Trace, X: Array) -> list[Array]:
@@ -98,11 +202,14 @@ def _traced(net: Network, units: Trace, X: Array) -> list[Array]:
     return [outputs, np.stack([units.sums, units.values], axis=2).reshape(len(X), -1)]
 
 
-def _match_lines(net: Network, given: list[str], trace: bool, writer: "Writer") -> None:
+def _match_lines(net: Network, given: list[str], trace: bool, write: Write) -> None:
+    from limen.tables import Writer
+
     if len(given) > 1 or trace:
         raise OptionError("a network that reads text takes one file, a text a line, and no --trace")
     data = files.read_rest(sys.stdin.buffer) if given == ["-"] else files.read_bytes(given[0])
     lines = files.as_text(data).removesuffix("\n").split("\n") if data else []
+    writer = Writer(write, ["text", net.outputs[0]])
     for start in range(0, len(lines), _BLOCK_ROWS):
         own = lines[start : start + _BLOCK_ROWS]
         writer.texts(zip(own, np.where(net.matches(own), "1", "0").tolist()))
@@ -120,18 +227,3 @@ def _every_row(net: Network) -> Iterator[Array]:
         rows.counting(len(net.inputs), start, min(start + step, total))
         for start in range(0, total, step)
     )
-
-
-def _one_row(net: Network, assignments: list[str]) -> Array:
-    values: dict[str, float] = {}
-    for assignment in assignments:
-        name, _, text = assignment.rpartition("=")
-        try:
-            if not name or name in values:
-                raise ValueError
-            values[name] = float(rows.BITS.get(text.lower(), text.replace("−", "-")))
-        except ValueError:
-            raise InputError(
-                f"give each input once, as in a=1 b=0 x=0.5, not {excerpt(assignment)}"
-            ) from None
-    return rows.as_table(net.inputs, None, values)[0]

@@ -18,7 +18,10 @@ def label_rows(net: "Network", outputs: Array) -> Array:
     """The class of the largest output; the first wins a tie.
 
     Without classes, a lone Boolean output gives 0 or 1, and several outputs give their names.
+    A multilabel network gives 0 or 1 for each output.
     """
+    if net.meaning.multilabel:
+        return (outputs >= midpoint(net)).astype(int)
     classes = net.classes or (net.outputs if len(net.outputs) > 1 else (0, 1))
     if (
         net.classes is None
@@ -62,3 +65,6 @@ def midpoint(net: "Network") -> float:
     ramp = kind == Activation.RELU and net.classes is not None  # a step, after `to_relu`
     smooth = ramp or kind in (Activation.SIGMOID, Activation.SOFTMAX)
     return 0.5 if smooth or net.boolean[signal] else 0
+
+
+_midpoint = midpoint  # until transforms/negate.py has moved

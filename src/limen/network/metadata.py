@@ -31,6 +31,7 @@ class Meaning:
     period: int = 1  # ticks that one step takes
     domain: tuple[tuple[float, float], ...] | None = None  # (low, high) for each input
     error: float | None = None  # the bound on the error within the domain
+    multilabel: bool = False  # each output is a label of its own, which a row has or not
     encoding: Encoding | None = None  # how a table's raw columns become the inputs
 
     @classmethod
@@ -114,5 +115,6 @@ _FIELDS: dict[str, tuple[Callable[[Any], Any], str]] = {
     "period": (_within(int, 1, math.inf), "a whole number of ticks, at least 1"),
     "domain": (_each(_span(_within(float, -math.inf, math.inf))), "[low, high] for each input"),
     "error": (_within(float, 0, math.inf), "a number, at least 0"),
+    "multilabel": (_within(bool, 0, 1), "true or false"),
     "encoding": (Encoding.from_json, "a table's width and its columns, as limen writes them"),
 }

@@ -13,15 +13,17 @@ from typing import BinaryIO, cast
 
 from limen.support import files
 from limen.support.errors import ReadError
-from limen.tables import headers, typed
+from limen.tables import headers, pictures, typed
 from limen.tables.cells import Line, chosen_columns, require_distinct
 from limen.tables.delimited import DelimitedTable
+from limen.tables.headers import AXES
 from limen.tables.idx import is_idx, read_idx, read_idx_rows
 from limen.tables.sheet import Sheet
 from limen.tables.table import Table
 from limen.tables.writer import Writer
 
 __all__ = [
+    "AXES",
     "ENDINGS",
     "Line",
     "Sheet",
@@ -32,6 +34,7 @@ __all__ = [
     "hinting",
     "is_idx",
     "opened",
+    "pictures",
     "read_idx",
     "read_idx_rows",
     "require_distinct",

@@ -50,7 +50,9 @@ def parse(chunk: bytes, header: Line, first_line: int) -> tuple[list[Any], int]:
                 use_threads=False, block_size=len(data) + 1, column_names=names
             ),
             pyarrow.csv.ParseOptions(delimiter=header.separator, ignore_empty_lines=False),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()), check_utf8=False
+            ),
         )
 
     try:
@@ -58,9 +60,7 @@ def parse(chunk: bytes, header: Line, first_line: int) -> tuple[list[Any], int]:
     except pa.ArrowInvalid:
         table = read(_evened(chunk, header, first_line))
     # A quote that stays open has taken every later row into a cell of the last one.
-    if table.num_rows and any(
-        re.search(r"[\r\n]", column[-1].as_py()) for column in table.columns
-    ):
+    if table.num_rows and any(re.search(r"[\r\n]", column[-1].as_py()) for column in table.columns):
         for cell in _quoted_cells(chunk, header.separator)[-1:]:
             if not cell[1]:
                 raise ReadError("a quote here is never closed", first_line + table.num_rows - 1)

@@ -8,6 +8,12 @@ from limen.support.errors import InputError, OptionError, ReadError, counted, li
 from limen.tables.cells import Line, as_word, columns_of, folded, is_value
 from limen.tables.layout import Rows, best_cut, names_rows, without_titles
 
+# What else a map's two coordinates are called.
+AXES = {
+    "x": ("lon", "lng", "long", "longitude", "easting"),
+    "y": ("lat", "latitude", "northing"),
+}
+
 
 class Header(NamedTuple):
     """A table's names, and the number of the line on which its rows begin."""
@@ -64,6 +70,7 @@ def by_names(
     In a table without a header, `positions` gives them from the number of columns. By default
     the table must have just these columns, in order.
     """
+    names = _as_on_a_map(head, names)
     wanted = {folded(name) for name in names}
     best = max(head, key=lambda line: len(wanted & set(map(folded, line.cells))))
     above = [x for x in head if x.separator == best.separator and x.number < best.number]
@@ -114,7 +121,10 @@ def over_words(head: Sequence[Line], words: Collection[str]) -> Header:
     # T, F and X are likely names too, so only a number shows that the first line is a row.
     if values(header.cells) == header.width and has_number(header):
         names = [*(f"x{k}" for k in range(fullest.width - 1)), "y"]
-        return Header(fullest.titled(dict(zip(fullest.filled, names)))._replace(number=header.number), header.number)
+        return Header(
+            fullest.titled(dict(zip(fullest.filled, names)))._replace(number=header.number),
+            header.number,
+        )
     while rows and not has_number(rows[0]) and 2 * values(rows[0].cells) <= rows[0].width:
         header, *rows = rows  # the line before was a title
     return _above(header, rows)
@@ -127,6 +137,19 @@ def require_names(header: Header, head: Sequence[Line]) -> None:
     for place in rows[0].filled if rows else ():
         if 0 < place < len(line.cells) and not line.cells[place]:
             raise ReadError(f"column {place + 1} has no name", line.number)
+
+
+def _as_on_a_map(head: Sequence[Line], names: Sequence[str]) -> Sequence[str]:
+    """The names, with x and y as the longitude and the latitude where the table has only those."""
+    if AXES.keys() <= set(names):
+        for line in head:
+            cells = {folded(cell): cell for cell in line.cells}
+            if AXES.keys() <= cells.keys():
+                break
+            found = {axis: cells[x] for axis, others in AXES.items() for x in others if x in cells}
+            if found.keys() == AXES.keys():
+                return [found.get(name, name) for name in names]
+    return names
 
 
 def _above(line: Line, rows: Sequence[Line]) -> Header:

@@ -183,12 +183,12 @@ class Rows:
         if any(cell.lower() in _TARGET_NAMES and len(cell) > 1 for cell, _, _ in words):
             return True
         whole = not any(re.fullmatch(r"[-+−]?\d*[.,]\d+", cell) for cell, _ in numbers)
+        years = all(re.fullmatch(r"(19|20)\d\d", cell) for cell, _ in numbers)
         over_values = sum(share == 1 for _, _, share in words)
         if over_values:
-            years = all(re.fullmatch(r"(19|20)\d\d", cell) for cell, _ in numbers)
             return over_values > len(numbers) or (unlike and whole) or years
         few_labels = all(column.total() >= 2 * len(column) for _, column, _ in words)
-        return unlike and whole and few_labels and len(numbers) > 1
+        return unlike and whole and (few_labels or years) and len(numbers) > 1
 
 
 def _is_unlike(cell: str, column: Counter[str]) -> bool:

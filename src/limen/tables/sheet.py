@@ -72,6 +72,11 @@ class Sheet:
         """A column as an array of str, none of them empty."""
         return np.concatenate([block.texts(column) for block in self._blocks])
 
+    def long_texts(self, column: int) -> list[str]:
+        """A column as texts of any length, which may be empty."""
+        parts = (block.distinct(column) for block in self._blocks)
+        return [part.distinct[code] for part in parts for code in part.codes.tolist()]
+
     def labelled(self, column: int) -> "Sheet":
         """The rows that have a label in this column. Others are left out, and counted in a note."""
         present = [~block.distinct(column).mapped(is_gap, bool) for block in self._blocks]

@@ -25,12 +25,21 @@ class Writer:
         self._header = _csv([names])
 
     def write_header(self) -> None:
+        """Write the names, unless that was done."""
         self._write(self._header)
         self._header = b""
 
     def texts(self, rows: Iterable[Sequence[object]]) -> None:
+        """Rows of any cells."""
+        text = _csv(rows)
         self.write_header()
-        self._write(_csv(rows))
+        self._write(text)
+
+    def labels(self, labels: Sequence[object]) -> None:
+        """One column, whose cells are few and come again and again."""
+        lines = {label: _csv([[label]]) for label in set(labels)}
+        self.write_header()
+        self._write(b"".join(map(lines.__getitem__, labels)))
 
     def values(self, table: Array) -> None:
         """Rows of bools as 0 and 1, or of floats with all their digits."""

@@ -39,6 +39,8 @@ class Encoding:
         How many columns the table had, with its target and those that were left out.
     target : int, optional
         The target's position in that table.
+    picture : tuple of int, optional
+        The height, the width and the number of channels, if the columns are a picture's pixels.
 
     Examples
     --------
@@ -53,6 +55,7 @@ class Encoding:
     columns: tuple[Column, ...]
     width: int
     target: int | None = None
+    picture: tuple[int, int, int] | None = None
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -203,7 +206,13 @@ class Encoding:
             or len(set(encoding.names)) < len(encoding.names)
         ):
             raise ValueError
-        return encoding
+        if encoding.picture is None:
+            return encoding
+        height, width, channels = (_typed(size, int) for size in encoding.picture)
+        pixels = height * width * channels
+        if height < 1 or channels not in (1, 3) or pixels != len(encoding.inputs):
+            raise ValueError
+        return replace(encoding, picture=(height, width, channels))
 
 
 def _stated(record: Any) -> dict[str, Any]:

@@ -27,7 +27,8 @@ _FLAG_ROWS, _FLAG_SHARE = 5, 0.05
 _FEW_CATEGORIES, _MOST_CATEGORIES, _COMMON_SHARE = 50, 256, 0.001
 # More different numbers than this are measurements, and a few words among them are slips.
 _FEW_NUMBERS, _FEW_SLIPS, _SLIP_SHARE = 10, 3, 0.05
-_SAMPLE_CELLS, _FEWEST_SAMPLE_ROWS = 1 << 21, 1024  # of a large matrix, for centres and spreads
+# A large matrix is read a block at a time, and its centres and spreads come from a sample.
+_BLOCK_CELLS, _FEWEST_SAMPLE_ROWS = 1 << 18, 512
 
 
 def fit_encoding(data: Any, report: Reporter = note) -> Encoding:
@@ -166,24 +167,18 @@ def _matrix_columns(X: Any) -> Sequence[Column] | None:
         return None
     if X.ndim != 2 or 0 in X.shape:
         return None
-    X = X.tocsr() if is_sparse else X
-    low, high = (_dense(ends).ravel().astype(float) for ends in (X.min(axis=0), X.max(axis=0)))
+    low, high, bits = _sparse_ranges(X.tocsr()) if is_sparse else _ranges(X)
     if not (np.isfinite(low).all() and np.isfinite(high).all()):
         if is_sparse:
             raise InputError("a sparse matrix must hold finite numbers")
         return None
-    count = max(_FEWEST_SAMPLE_ROWS, _SAMPLE_CELLS // X.shape[1])
     if is_sparse:
-        centre = _dense(X.mean(axis=0)).ravel()
-        squares = _dense(X.astype(float).power(2).mean(axis=0)).ravel()
-        spread = np.sqrt(np.maximum(squares - centre**2, 0))
-        bits = np.bincount(X.indices[(X.data != 0) & (X.data != 1)], minlength=len(low)) == 0
+        centre = _flat(X.mean(axis=0))
+        spread = np.sqrt(np.maximum(_flat(X.astype(float).power(2).mean(axis=0)) - centre**2, 0))
     else:
+        count = max(_FEWEST_SAMPLE_ROWS, _BLOCK_CELLS // X.shape[1])
         sample = X[np.random.default_rng(0).choice(len(X), count, False)] if len(X) > count else X
         centre, spread = _centres_and_spreads(sample)
-        bits = ((sample == 0) | (sample == 1)).all(axis=0) & (low >= 0) & (high <= 1)
-        for place in np.flatnonzero(bits & (X.dtype.kind == "f") & (len(X) > count)):
-            bits[place] = ((X[:, place] == 0) | (X[:, place] == 1)).all()
     facts = zip(low.tolist(), high.tolist(), centre.tolist(), spread.tolist(), bits.tolist())
     return [
         NumberColumn(name=f"x{k}", position=k, low=a, high=b, centre=mean, spread=sd, bits=binary)
@@ -191,13 +186,30 @@ def _matrix_columns(X: Any) -> Sequence[Column] | None:
     ]
 
 
+def _ranges(X: Array) -> tuple[Array, Array, Array]:
+    """Each column's least and greatest value, and whether it holds only 0 and 1, in one pass."""
+    low, high, bits = X[0], X[0], np.ones(X.shape[1], bool)
+    step = max(1, _BLOCK_CELLS // X.shape[1])
+    for start in range(0, len(X), step):
+        block = X[start : start + step]
+        low, high = np.minimum(low, block.min(axis=0)), np.maximum(high, block.max(axis=0))
+        if bits.any():
+            bits &= ((block == 0) | (block == 1)).all(axis=0)
+    return low.astype(float), high.astype(float), bits
+
+
+def _sparse_ranges(X: Any) -> tuple[Array, Array, Array]:
+    others = np.bincount(X.indices[(X.data != 0) & (X.data != 1)], minlength=X.shape[1])
+    return _flat(X.min(axis=0)), _flat(X.max(axis=0)), others == 0
+
+
 def _centres_and_spreads(values: Array) -> tuple[Array, Array]:
     """Along the first axis. A power of two is divided out, so that no square overflows."""
     scaled = values.astype(float)
-    unit = np.ldexp(1.0, np.frexp(abs(scaled).max(axis=0))[1] - 1)
+    unit = np.ldexp(1.0, np.frexp(np.maximum(scaled.max(axis=0), -scaled.min(axis=0)))[1] - 1)
     scaled /= unit
     return scaled.mean(axis=0) * unit, scaled.std(axis=0) * unit
 
 
-def _dense(values: Any) -> Array:
-    return np.asarray(values.toarray() if hasattr(values, "toarray") else values)
+def _flat(values: Any) -> Array:
+    return np.asarray(values.toarray() if hasattr(values, "toarray") else values, float).ravel()
