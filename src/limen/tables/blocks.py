@@ -70,12 +70,6 @@ class Block:
 
         return replace(self, columns=[*map(rows_of, self.columns)], lines=self.lines[kept])
 
-    def alone(self, column: int) -> "Block":
-        """With only this column's cells, so that the others can be freed."""
-        columns = [Unreadable("was not kept")] * len(self.columns)
-        columns[column] = self.columns[column]
-        return replace(self, columns=columns)
-
     def codes(self, column: int, words: Mapping[str, int], expected: str) -> Array:
         """A column as uint8, each cell being one of these words in any case."""
         cells = self._cells(column)

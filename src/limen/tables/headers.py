@@ -127,7 +127,7 @@ def over_words(head: Sequence[Line], words: Collection[str]) -> Header:
         )
     while rows and not has_number(rows[0]) and 2 * values(rows[0].cells) <= rows[0].width:
         header, *rows = rows  # the line before was a title
-    return _above(header, rows)
+    return _above(header, rows if names_rows(header, rows) else [])  # it has no units
 
 
 def require_names(header: Header, head: Sequence[Line]) -> None:

@@ -156,7 +156,8 @@ class Rows:
         """Whether it gives units. Unless it is right under a header, they must look like units."""
         pairs = [pair for pair in zip(line.cells, self._value_shares) if pair[1] >= 0.5]
         words = [cell for cell, _ in pairs if not _is_gap(cell)]
-        if not words or any(map(is_value, line.cells)) or self._recurring(line, True):
+        are_bits = all(word.lower() in TRUTHS for word in words)
+        if not words or are_bits or any(map(is_value, line.cells)) or self._recurring(line, True):
             return False
         if all(re.fullmatch(r"[(\[].*[)\]]|[%°].?|[kcmµ][mgls]|\w+/\w+", word) for word in words):
             return True

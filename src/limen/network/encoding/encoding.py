@@ -21,6 +21,9 @@ from limen.network.encoding.raw import RawTable, column_keys
 from limen.support.errors import InputError, counted, listed, note
 from limen.support.numbers import Array
 
+LARGE_CELLS = 1 << 22  # of a table that is kept in float32, to halve its memory
+FLOAT32_SPREADS = 1e4  # a value this many spreads from 0 keeps three digits of its deviation
+
 _KINDS = {kind.kind: kind for kind in (NumberColumn, YesNoColumn, CategoryColumn)}
 _BLOCK_CELLS = 1 << 20  # encoded at once, so that a block stays in the cache
 _FEWEST_BLOCK_ROWS = 4096
@@ -99,6 +102,12 @@ class Encoding:
     def has_gaps(self) -> bool:
         """Whether the table that was learned from had any."""
         return any(column.gaps for column in self.columns)
+
+    def precision(self, rows: int) -> Any:
+        """The type to learn so many rows in: float32 for a large table whose digits survive it."""
+        numbers = (column for column in self.columns if isinstance(column, NumberColumn))
+        fits = all(abs(each.centre) <= FLOAT32_SPREADS * (each.spread or 1) for each in numbers)
+        return np.float32 if fits and rows * len(self.inputs) >= LARGE_CELLS else np.float64
 
     def encode(self, data: Any, dtype: Any = np.float64, report: Reporter = note) -> Array:
         """Turn raw rows into inputs.
