@@ -1,10 +1,11 @@
-"""The form that every Boolean specification is read into: a gate for each of its operators."""
+"""A threshold graph with named ports: what every Boolean specification is read into."""
 
-import copy
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import NamedTuple, final
 
-from limen.circuits.lowering import lower_threshold, whole_unit
+from limen.circuits.lowering import whole_unit
+from limen.circuits.threshold_graph import ThresholdGate, ThresholdGraph
 from limen.circuits.xag import FALSE, Gates
 from limen.network.network import Network
 from limen.support import limits
@@ -19,73 +20,72 @@ OPERATORS = {
 }
 
 
-class Gate(NamedTuple):
-    """Fires at a weighted sum of at least the threshold; with `parity`, at an odd difference."""
-
-    sources: tuple[int, ...]
-    weights: tuple[int, ...]
-    threshold: int
-    parity: bool = False
-
-    def negated(self) -> "Gate":
-        if self.parity:
-            return self._replace(threshold=self.threshold ^ 1)
-        return Gate(self.sources, tuple(-weight for weight in self.weights), 1 - self.threshold)
-
-    def lower(self, gates: Gates, literals: Sequence[int]) -> int:
-        """Add this gate to `gates`, given the literal of each signal."""
-        operands = [literals[source] for source in self.sources]
-        if not self.parity:
-            return lower_threshold(gates, operands, self.weights, self.threshold)
-        result = self.threshold
-        for operand in operands:
-            result = gates.differ(result, operand)
-        return result
-
-
 class Tap(NamedTuple):
-    """What a signal was some ticks ago, or `initial` if that is before tick 0."""
+    """What a literal was some ticks ago, or `initial` if that is before tick 0."""
 
-    signal: int
+    source: int
     delay: int
     initial: int
 
 
+class Lowered(NamedTuple):
+    """A circuit as two-input gates, with the literal of each output and of its don't-cares."""
+
+    gates: Gates
+    outputs: list[int]
+    dont_cares: list[int]
+
+
 @final
 class Circuit:
-    """Signals are numbered: the inputs, then the gates. Equal gates are shared.
+    """Names, don't-cares and delays over the literals of `graph`.
 
+    Its methods add a unit for each operator, as a textbook would, and share equal ones.
     In a clocked circuit, the last inputs are its taps.
+
+    >>> circuit = Circuit(["a", "b"])
+    >>> circuit.outputs["y"] = circuit.operator("nand", circuit.graph.inputs)
+    >>> circuit.graph.units
+    {3: ThresholdGate(weights={1: -1, 2: -1}, threshold=-1)}
     """
 
-    def __init__(self, inputs: Sequence[str]) -> None:
+    def __init__(self, inputs: Sequence[str], graph: ThresholdGraph | None = None) -> None:
         self.inputs = tuple(inputs)
-        self.gates: list[Gate] = []
+        self.graph = ThresholdGraph(len(self.inputs)) if graph is None else graph
         self.outputs: dict[str, int] = {}
-        self.dont_cares: dict[str, int] = {}  # for an output, the signal that says it is free
-        self.names: dict[int, str] = {}  # what the source called a gate
+        self.dont_cares: dict[str, int] = {}  # for an output, the literal that says it is free
+        self.names: dict[int, str] = {}  # what the source called a literal
         self.taps: list[Tap] = []
-        self._known: dict[Gate, int] = {}
+        self._known: dict[tuple[int, ...], int] = {}
+
+    @classmethod
+    def over(cls, graph: ThresholdGraph) -> "Circuit":
+        """This very graph, with its inputs and outputs named by number."""
+        circuit = cls([f"x{place}" for place in range(graph.n_inputs)], graph)
+        circuit.outputs = {f"y{place}": output for place, output in enumerate(graph.outputs)}
+        return circuit
 
     @classmethod
     def of(cls, net: Network) -> "Circuit":
+        """A Boolean network, unit for unit and in its order."""
         if not net.is_boolean:
             raise NetworkError("this needs a network of threshold units over Boolean inputs")
         links, first = net.connections, len(net.inputs)
+        circuit = cls([*net.inputs, *(f"{net.signals[s]}[t-{delay}]" for s, delay in links.taps)])
+        literals = circuit.graph.inputs[:first]
+        tapped = dict(zip(links.taps, circuit.graph.inputs[first:]))
         pairs = list(zip(links.sources.tolist(), links.delays.tolist()))
-        taps = {pair: first + k for k, pair in enumerate(links.taps)}
-        circuit = cls([*net.inputs, *(f"{net.signals[s]}[t-{delay}]" for s, delay in taps)])
-        signals = [*range(first), *range(len(circuit.inputs), len(circuit.inputs) + net.n_units)]
         for unit, name in enumerate(net.units):
-            sources = (
-                taps[s, delay] if delay else signals[s] for s, delay in pairs[links.of(unit)]
-            )
+            read = [
+                tapped[s, delay] if delay else literals[s] for s, delay in pairs[links.of(unit)]
+            ]
             _, weights, threshold = whole_unit(net, unit)
-            circuit.gates.append(Gate(tuple(sources), tuple(weights), threshold))
-            circuit.names[signals[first + unit]] = name
+            gate = ThresholdGate.summed(zip(read, weights), threshold)
+            literals.append(circuit.graph.append(gate))
+            circuit.names[literals[-1]] = name
         initial = [0] * first + [int(value) for value in net.initial]
-        circuit.taps = [Tap(signals[signal], delay, initial[signal]) for signal, delay in taps]
-        circuit.outputs = {name: signals[s] for name, s in zip(net.outputs, net.output_signals)}
+        circuit.taps = [Tap(literals[s], delay, initial[s]) for s, delay in tapped]
+        circuit.outputs = {name: literals[s] for name, s in zip(net.outputs, net.output_signals)}
         return circuit
 
     @property
@@ -93,98 +93,109 @@ class Circuit:
         """The inputs that are not taps."""
         return self.inputs[: len(self.inputs) - len(self.taps)]
 
-    def opened(self) -> "Circuit":
+    def one_tick(self) -> "Circuit":
         """One tick's logic: the taps are free inputs, and what they read are further outputs."""
-        circuit = copy.copy(self)
-        circuit.outputs = self.outputs | {f"\0{k}": tap.signal for k, tap in enumerate(self.taps)}
-        circuit.inputs = (*self.given, *(f"\0 {k}" for k in range(len(self.taps))))
-        circuit.taps = []
+        outputs = [*self.outputs.values(), *(tap.source for tap in self.taps)]
+        circuit = Circuit.over(self.graph.with_outputs(outputs))
+        for new, old in zip(circuit.outputs, self.outputs):
+            if old in self.dont_cares:
+                circuit.dont_cares[new] = self.dont_cares[old]
         return circuit
 
     def only(self, output: str) -> "Circuit":
-        """The same gates, with just this output."""
-        circuit = copy.copy(self)
+        """The same graph, with just this output."""
+        circuit = Circuit(self.inputs, self.graph)
         circuit.outputs = {output: self.outputs[output]}
+        circuit.dont_cares, circuit.taps = self.dont_cares, self.taps
         return circuit
-
-    def add(self, gate: Gate) -> int:
-        if gate.weights == (1,) and gate.threshold == (0 if gate.parity else 1):
-            return gate.sources[0]
-        signal = self._known.get(gate)
-        if signal is None:
-            signal = self._known[gate] = len(self.inputs) + len(self.gates)
-            limits.require(signal, limits.SIGNALS, "signals")
-            self.gates.append(gate)
-        return signal
-
-    def name(self, signal: int, name: str) -> None:
-        if signal >= len(self.inputs):
-            self.names.setdefault(signal, name)
-
-    def constant(self, value: int) -> int:
-        return self.add(Gate((), (), 0 if value else 1))
-
-    def negation(self, signal: int) -> int:
-        return self.add(Gate((signal,), (-1,), 0))
-
-    def operator(self, name: str, signals: Sequence[int]) -> int:
-        """One of OPERATORS, on any number of signals."""
-        base, negated = OPERATORS[name]
-        count = len(signals)
-        threshold = {"and": count, "or": 1, "xor": 0, "majority": count // 2 + 1}[base]
-        gate = Gate(tuple(signals), (1,) * count, threshold, base == "xor")
-        return self.add(gate.negated() if negated else gate)
-
-    def cube(self, signals: Sequence[int], pattern: str) -> int:
-        """The AND that a pattern such as "1-0" spells."""
-        sources = tuple(signal for signal, mark in zip(signals, pattern) if mark != "-")
-        weights = tuple(1 if mark == "1" else -1 for mark in pattern if mark != "-")
-        return self.add(Gate(sources, weights, pattern.count("1")))
-
-    def table(self, tables: Sequence[int]) -> list[int]:
-        """Signals for truth tables over the inputs: integers whose bit r is the value on row r."""
-        found: dict[tuple[int, int], int] = {}
-
-        def split(table: int, first: int) -> int:
-            rows = 1 << (len(self.inputs) - first)
-            if table.bit_count() in (0, rows):
-                return self.constant(table)
-            if (table, first) not in found:
-                ones = (1 << rows // 2) - 1
-                found[table, first] = join(first, table & ones, table >> rows // 2, ones)
-            return found[table, first]
-
-        def join(x: int, low: int, high: int, ones: int) -> int:
-            if low == high:
-                return split(low, x + 1)
-            if (low, high) in ((0, ones), (ones, 0)):
-                return x if high else self.negation(x)
-            if low ^ high == ones:
-                return self.operator("xor", [x, split(low, x + 1)])
-            parts = [
-                self.cube([x], mark)
-                if half == ones
-                else self.cube([x, split(half, x + 1)], mark + "1")
-                for mark, half, other in (("0", low, high), ("1", high, low))
-                if half and (half == ones or other != ones)
-            ]
-            if ones in (low, high):
-                parts.append(split(low & high, x + 1))
-            return self.operator("or", parts)
-
-        return [split(table, 0) for table in tables]
-
-    def literals(self, gates: Gates, inputs: Sequence[int]) -> list[int]:
-        """Add the circuit to `gates`, over these literals. Gives the literal of each signal."""
-        literals = list(inputs)
-        for gate in self.gates:
-            literals.append(gate.lower(gates, literals))
-        return literals
 
     def lower(self, gates: Gates) -> tuple[list[int], list[int]]:
         """Add the circuit to `gates`. Gives the literals of each output and of its don't-cares."""
-        literals = self.literals(gates, gates.inputs)
-        free = [
-            literals[self.dont_cares[n]] if n in self.dont_cares else FALSE for n in self.outputs
+        lowered = self.graph.lower(gates, gates.inputs)
+        free = [lowered[self.dont_cares.get(name, FALSE)] for name in self.outputs]
+        return [lowered[output] for output in self.outputs.values()], free
+
+    @cached_property
+    def lowered(self) -> Lowered:
+        """The finished circuit in gates of its own, which are shared and must not be added to."""
+        gates = Gates(len(self.inputs))
+        return Lowered(gates, *self.lower(gates))
+
+    def name(self, literal: int, name: str) -> None:
+        if literal >> 1 in self.graph.units:
+            self.names.setdefault(literal, name)
+
+    def at_least(self, terms: Iterable[tuple[int, int]], threshold: int) -> int:
+        """A unit over (literal, weight) pairs, with its weights just as they are given."""
+        unit = ThresholdGate.summed(terms, threshold)
+        if unit.threshold == 1 and list(unit.weights.values()) == [1]:
+            return unit.literal()
+        key = (unit.threshold, *unit.weights, *unit.weights.values())
+        literal = self._known.get(key)
+        if literal is None:
+            literal = self._known[key] = self.graph.append(unit)
+            limits.require(literal >> 1, limits.SIGNALS, "signals")
+        return literal
+
+    def constant(self, value: int) -> int:
+        return self.at_least([], 0 if value else 1)
+
+    def negation(self, literal: int) -> int:
+        return self.at_least([(literal, -1)], 0)
+
+    def operator(self, name: str, literals: Sequence[int]) -> int:
+        """One of OPERATORS, on any number of literals. A two-input XOR takes three units."""
+        base, negated = OPERATORS[name]
+        if base == "xor" and len(literals) > 1:
+            result, *others = literals
+            for other in others:
+                pair = [result, other]
+                literals = [self.operator("or", pair), self.operator("nand", pair)]
+                result = self.operator("and", literals)
+            base = "and"
+        count = len(literals)
+        threshold = {"and": count, "or": 1, "xor": 1, "majority": count // 2 + 1}[base]
+        if negated:
+            return self.at_least([(literal, -1) for literal in literals], 1 - threshold)
+        return self.at_least([(literal, 1) for literal in literals], threshold)
+
+    def cube(self, literals: Sequence[int], pattern: str) -> int:
+        """The AND that a pattern such as "1-0" spells."""
+        terms = [
+            (literal ^ (mark == "0"), 1) for literal, mark in zip(literals, pattern) if mark != "-"
         ]
-        return [literals[signal] for signal in self.outputs.values()], free
+        return self.at_least(terms, len(terms))
+
+    def table(self, tables: Sequence[int]) -> list[int]:
+        """Literals for truth tables over the inputs, by Shannon expansion with shared cofactors."""
+        found: dict[tuple[int, int], int] = {}
+
+        def expand(table: int, place: int) -> int:
+            rows = 1 << (len(self.inputs) - place)
+            if table.bit_count() in (0, rows):
+                return self.constant(table)
+            if (table, place) not in found:
+                half = rows // 2
+                ones = (1 << half) - 1
+                found[table, place] = choose(place, table & ones, table >> half, ones)
+            return found[table, place]
+
+        def choose(place: int, low: int, high: int, ones: int) -> int:
+            x = self.graph.inputs[place]
+            if low == high:
+                return expand(low, place + 1)
+            if (low, high) in ((0, ones), (ones, 0)):
+                return x if high else self.negation(x)
+            if low ^ high == ones:
+                return self.operator("xor", [x, expand(low, place + 1)])
+            if ones in (low, high):
+                settles = x if high == ones else self.negation(x)
+                return self.operator("or", [settles, expand(low & high, place + 1)])
+            cubes = [
+                self.cube([x, expand(cofactor, place + 1)], pattern)
+                for pattern, cofactor in (("01", low), ("11", high))
+                if cofactor
+            ]
+            return self.operator("or", cubes)
+
+        return [expand(table, 0) for table in tables]

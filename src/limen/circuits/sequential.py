@@ -34,27 +34,29 @@ class System:
         """The outputs are the circuit's, and then their don't-cares."""
         longest: dict[tuple[int, int], int] = {}
         for tap in circuit.taps:
-            longest[tap.signal, tap.initial] = max(
-                tap.delay, longest.get((tap.signal, tap.initial), 0)
+            longest[tap.source, tap.initial] = max(
+                tap.delay, longest.get((tap.source, tap.initial), 0)
             )
         limits.require(sum(longest.values()), limits.SIGNALS, "bits of state")
         first = len(circuit.given)
         system = cls(Gates(first + sum(longest.values())), first)
         free = iter(system.gates.inputs[first:])
         chains = {key: [next(free) for _ in range(delay)] for key, delay in longest.items()}
-        taps = [chains[tap.signal, tap.initial][tap.delay - 1] for tap in circuit.taps]
-        literals = circuit.literals(system.gates, system.gates.inputs[:first] + taps)
-        for gate, literal in zip(circuit.gates, literals[len(circuit.inputs) :]):
-            system.units.setdefault(literal >> 1, [literals[source] for source in gate.sources])
-        names = dict(enumerate(circuit.given)) | circuit.names
+        taps = [chains[tap.source, tap.initial][tap.delay - 1] for tap in circuit.taps]
+        literals = circuit.graph.lower(system.gates, system.gates.inputs[:first] + taps)
+        for signal, unit in circuit.graph.units.items():
+            operands = [literals[2 * source] for source in unit.weights]
+            system.units.setdefault(literals[2 * signal] >> 1, operands)
+        names = dict(zip(circuit.graph.inputs, circuit.given)) | circuit.names
         for (signal, initial), chain in chains.items():
             for delay, (before, own) in enumerate(zip([literals[signal], *chain], chain), 1):
                 system.latches[own >> 1] = Latch(before, initial)
                 if signal in names:
                     system.names[own >> 1] = f"{names[signal]}[t-{delay}]"
         system.outputs = [literals[signal] for signal in circuit.outputs.values()]
-        unspecified = [circuit.dont_cares.get(name) for name in circuit.outputs]
-        system.outputs += [FALSE if signal is None else literals[signal] for signal in unspecified]
+        system.outputs += [
+            literals[circuit.dont_cares.get(name, FALSE)] for name in circuit.outputs
+        ]
         return system
 
     def step(self, given: Sequence[int], state: Mapping[int, int], ones: int) -> list[int]:

@@ -10,7 +10,7 @@ from limen.circuits.xag import Gates
 _BLOCK_INPUTS = 16
 
 
-class Table(NamedTuple):
+class OutputTable(NamedTuple):
     inputs: tuple[int, ...]  # places among the circuit's inputs
     on: int
     care: int
@@ -18,13 +18,12 @@ class Table(NamedTuple):
 
 def tabulate(
     circuit: Circuit, widest: int, work: float = float("inf"), whole: bool = False
-) -> list[Table | None]:
+) -> list[OutputTable | None]:
     """None for an output that reads too many inputs, or once `work` (gates times rows) is spent.
 
     With `whole`, every table is over all the inputs.
     """
-    gates = Gates(len(circuit.inputs))
-    values, free = circuit.lower(gates)
+    gates, values, free = circuit.lowered
     everything = frozenset(range(gates.n_inputs))
     reads: list[frozenset[int] | None] = [frozenset(), *(frozenset([i]) for i in everything)]
     for _, a, b in gates.nodes[gates.first_gate :]:
@@ -33,7 +32,7 @@ def tabulate(
     for output, (value, spare) in enumerate(zip(values, free)):
         support = everything if whole else _joined(reads[value >> 1], reads[spare >> 1], widest)
         groups.setdefault(support, []).append(output)
-    tables: list[Table | None] = [None] * len(values)
+    tables: list[OutputTable | None] = [None] * len(values)
     for support, outputs in groups.items():
         if support is None or len(support) > widest or work <= 0:
             continue
@@ -43,7 +42,7 @@ def tabulate(
         if cost <= work:
             columns = _columns(part, literals)
             for output, on, care in zip(outputs, columns[::2], columns[1::2]):
-                tables[output] = Table(tuple(sorted(support)), on & care, care)
+                tables[output] = OutputTable(tuple(sorted(support)), on & care, care)
         work -= cost if cost <= work else len(part) << 12
     return tables
 

@@ -1,40 +1,28 @@
-"""A network of threshold units while it is being made: mutable, with integer weights."""
+"""A threshold logic network in its working form: mutable, with whole weights and no names.
 
+Specifications are read into it, constructions make it, and the optimiser rewrites it.
+"""
+
+import copy
 import math
-import sys
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, final
 
-from limen.circuits.circuit import Circuit
-from limen.circuits.lowering import whole_unit
+from limen.circuits.lowering import lower_threshold
+from limen.circuits.xag import FALSE, TRUE, Gates
 from limen.network.builder import Builder, fresh_names
 from limen.network.network import Network
 
-UNBOUNDED = sys.maxsize
 
-
-class Bounds(NamedTuple):
-    max_weight: int = 255
-    max_fan_in: int = UNBOUNDED
-    max_depth: int = UNBOUNDED
-    layered: bool = False
-
-    def allow(self, unit: "Unit") -> bool:
-        weights = unit.weights.values()
-        return (
-            len(weights) <= self.max_fan_in and max(map(abs, weights), default=0) <= self.max_weight
-        )
-
-
-class Unit(NamedTuple):
+class ThresholdGate(NamedTuple):
     """Fires when the weighted sum of its signals is at least the threshold."""
 
     weights: dict[int, int]
     threshold: int
 
     @classmethod
-    def of(cls, terms: Iterable[tuple[int, int]], threshold: int) -> "Unit":
-        """From (literal, weight) pairs, with the weights cut to what matters."""
+    def summed(cls, terms: Iterable[tuple[int, int]], threshold: int) -> "ThresholdGate":
+        """From (literal, weight) pairs. Negations and constants go into the threshold."""
         weights: dict[int, int] = {}
         for literal, weight in terms:
             if literal & 1:
@@ -43,6 +31,12 @@ class Unit(NamedTuple):
                 weights[literal >> 1] = weights.get(literal >> 1, 0) + weight
         if 0 in weights.values():
             weights = {signal: weight for signal, weight in weights.items() if weight}
+        return cls(weights, threshold)
+
+    @classmethod
+    def of(cls, terms: Iterable[tuple[int, int]], threshold: int) -> "ThresholdGate":
+        """`summed`, with the weights cut to what matters."""
+        weights, threshold = cls.summed(terms, threshold)
         while True:
             sizes = [*map(abs, weights.values())]
             total = sum(sizes)
@@ -65,8 +59,8 @@ class Unit(NamedTuple):
         """What a unit from `of` with fewer than two weights comes down to."""
         return next(iter(self.positive()[0]), 1 - self.threshold)
 
-    def negated(self) -> "Unit":
-        return Unit(
+    def negated(self) -> "ThresholdGate":
+        return ThresholdGate(
             {signal: -weight for signal, weight in self.weights.items()}, 1 - self.threshold
         )
 
@@ -77,32 +71,22 @@ class Unit(NamedTuple):
 
 
 @final
-class Draft:
+class ThresholdGraph:
     """Signal 0 is false and signals 1 to n are the inputs. Literals are as in `Gates`."""
 
     def __init__(self, n_inputs: int) -> None:
         self.n_inputs = n_inputs
         self.inputs = list(range(2, 2 * n_inputs + 2, 2))
-        self.units: dict[int, Unit] = {}  # each after those that it reads
+        self.units: dict[int, ThresholdGate] = {}  # each after those that it reads
         self.outputs: list[int] = []
         self._next = n_inputs + 1
         self._known: dict[tuple[object, ...], int] = {}
-
-    @classmethod
-    def of(cls, net: Network) -> "Draft":
-        """Of a Boolean network without delays, unit for unit."""
-        draft = cls(len(net.inputs))
-        for unit in range(net.n_units):
-            sources, weights, threshold = whole_unit(net, unit)
-            draft.append(Unit({s + 1: weight for s, weight in zip(sources, weights)}, threshold))
-        draft.outputs = [2 * signal + 2 for signal in net.output_signals]
-        return draft
 
     def fresh_signals(self, count: int) -> range:
         self._next += count
         return range(self._next - count, self._next)
 
-    def append(self, unit: Unit) -> int:
+    def append(self, unit: ThresholdGate) -> int:
         """Add a unit just as it is. Gives its literal."""
         (signal,) = self.fresh_signals(1)
         self.units[signal] = unit
@@ -110,7 +94,7 @@ class Draft:
 
     def add(self, terms: Iterable[tuple[int, int]], threshold: int) -> int:
         """The literal of a threshold over literals. No constant, copy or inverter is made."""
-        unit = Unit.of(terms, threshold)
+        unit = ThresholdGate.of(terms, threshold)
         if len(unit.weights) < 2:
             return unit.literal()
         flip = unit.weights[min(unit.weights)] < 0
@@ -120,18 +104,35 @@ class Draft:
             self._known[key] = self.append(unit) ^ flip
         return self._known[key] ^ flip
 
-    def include(self, other: "Draft", inputs: Sequence[int]) -> list[int]:
-        """Add another draft's units, over these literals. Gives the literals of its outputs."""
+    def include(self, other: "ThresholdGraph", inputs: Sequence[int]) -> list[int]:
+        """Add another graph's units, over these literals. Gives the literals of its outputs."""
         literals = dict(enumerate([0, *inputs]))
         for signal in other.living():
             weights, threshold = other.units[signal]
             literals[signal] = self.add(((literals[s], w) for s, w in weights.items()), threshold)
         return [literals[output >> 1] ^ (output & 1) for output in other.outputs]
 
-    def with_units(self, units: Mapping[int, Unit]) -> "Draft":
-        draft = Draft(self.n_inputs)
-        draft.units, draft.outputs, draft._next = dict(units), list(self.outputs), self._next
-        return draft
+    def with_units(self, units: Mapping[int, ThresholdGate]) -> "ThresholdGraph":
+        graph = ThresholdGraph(self.n_inputs)
+        graph.units, graph.outputs, graph._next = dict(units), list(self.outputs), self._next
+        return graph
+
+    def with_outputs(self, outputs: Iterable[int]) -> "ThresholdGraph":
+        """A view of the same units, which is not to be added to."""
+        graph = copy.copy(self)
+        graph.outputs = list(outputs)
+        return graph
+
+    def lower(self, gates: Gates, inputs: Sequence[int]) -> dict[int, int]:
+        """Add the units to `gates`, over these of its literals. Maps our literals to its."""
+        lowered = {FALSE: FALSE, TRUE: TRUE}
+        for own, literal in zip(self.inputs, inputs):
+            lowered[own], lowered[own + 1] = literal, literal ^ 1
+        for signal, (weights, threshold) in self.units.items():
+            operands = [lowered[2 * source] for source in weights]
+            literal = lower_threshold(gates, operands, list(weights.values()), threshold)
+            lowered[2 * signal], lowered[2 * signal + 1] = literal, literal ^ 1
+        return lowered
 
     def living(self) -> list[int]:
         """The units that an output depends on, each cone after the other and sources first."""
@@ -147,14 +148,14 @@ class Draft:
                     waiting += [(source, False) for source in reversed(self.units[signal].weights)]
         return list(done)
 
-    def pruned(self) -> "Draft":
+    def pruned(self) -> "ThresholdGraph":
         return self.with_units({signal: self.units[signal] for signal in self.living()})
 
-    def tidied(self) -> "Draft":
+    def tidied(self) -> "ThresholdGraph":
         """A copy without dead units, constants, copies, inverters or units that are there twice."""
-        draft = Draft(self.n_inputs)
-        draft.outputs = draft.include(self, draft.inputs)
-        return draft.pruned()
+        graph = ThresholdGraph(self.n_inputs)
+        graph.outputs = graph.include(self, graph.inputs)
+        return graph.pruned()
 
     def levels(self) -> dict[int, int]:
         levels = dict.fromkeys(range(self.n_inputs + 1), 0)
@@ -193,7 +194,7 @@ class Draft:
                 readers[source].append(signal)
         return readers
 
-    def upright(self, excitatory: bool = False) -> "Draft":
+    def upright(self, excitatory: bool = False) -> "ThresholdGraph":
         """A copy in which every output is a signal itself, not its negation or a bare constant.
 
         With `excitatory`, hidden units are turned to have mostly positive weights, as people write.
@@ -201,29 +202,33 @@ class Draft:
         plain = {output >> 1 for output in self.outputs if not output & 1}
         turned = {output >> 1 for output in self.outputs} - plain & self.units.keys()
         free = self.units.keys() - plain - turned if excitatory else ()
-        draft = self.with_units({})
+        graph = self.with_units({})
         for signal, (weights, threshold) in self.units.items():
             threshold -= sum(weight for source, weight in weights.items() if source in turned)
-            unit = Unit({s: -w if s in turned else w for s, w in weights.items()}, threshold)
+            unit = ThresholdGate(
+                {s: -w if s in turned else w for s, w in weights.items()}, threshold
+            )
             if signal in free and sum(unit.weights.values()) < 0:
                 turned.add(signal)
-            draft.units[signal] = unit.negated() if signal in turned else unit
+            graph.units[signal] = unit.negated() if signal in turned else unit
         made = {2 * signal + 1: 2 * signal for signal in turned}
         for output in self.outputs:
             if output not in made and (output & 1 or output < 2):
-                source = draft.units.get(output >> 1, Unit({output >> 1: 1}, 1))
-                made[output] = draft.append(
-                    source.negated() if output > 1 else Unit({}, 1 - output)
+                source = graph.units.get(output >> 1, ThresholdGate({output >> 1: 1}, 1))
+                made[output] = graph.append(
+                    source.negated() if output > 1 else ThresholdGate({}, 1 - output)
                 )
-        draft.outputs = [made.get(output, output) for output in self.outputs]
-        return draft
+        graph.outputs = [made.get(output, output) for output in self.outputs]
+        return graph
 
-    def network(self, like: Circuit, names: Mapping[int, str] | None = None) -> Network:
-        """With the input and output names of `like`. `names` are for hidden units."""
-        draft, builder = self.upright(), Builder()
-        inputs = {signal: builder.input(name) for signal, name in enumerate(like.inputs, 1)}
-        called = draft.naming(names or {}, list(draft.units), like.inputs, list(like.outputs))
-        draft.add_to(builder, inputs | called, list(like.outputs))
+    def network(
+        self, inputs: Sequence[str], outputs: Sequence[str], names: Mapping[int, str] | None = None
+    ) -> Network:
+        """With these names for its ports. `names` are wishes for those of hidden units."""
+        graph, builder = self.upright(), Builder()
+        called = {signal: builder.input(name) for signal, name in enumerate(inputs, 1)}
+        called |= graph.naming(names or {}, list(graph.units), inputs, outputs)
+        graph.add_to(builder, called, outputs)
         return builder.build()
 
     def naming(
@@ -246,7 +251,7 @@ class Draft:
         return {signal: called.get(signal) or next(numbered) for signal in signals}
 
     def add_to(self, builder: Builder, called: Mapping[int, str], outputs: Sequence[str]) -> None:
-        """Add an upright draft's units and outputs. `called` has every signal's name, in order."""
+        """Add an upright graph's units and outputs. `called` has every signal's name, in order."""
         place = {signal: index for index, signal in enumerate(called)}
         for signal, (weights, threshold) in self.units.items():
             terms = {called[s]: weights[s] for s in sorted(weights, key=place.__getitem__)}

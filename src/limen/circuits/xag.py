@@ -36,7 +36,14 @@ class Gates:
             a, b = b, a
         if a == FALSE or a ^ b == 1:
             return FALSE
-        return b if a in (TRUE, b) else self._gate((False, a, b))
+        if a in (TRUE, b):
+            return b
+        if a & b & 1 and a >> 1 >= self.first_gate:
+            # Neither x & y nor ~x & ~y is how other forms spell x ^ y.
+            is_xor, x, y = self.nodes[a >> 1]
+            if not is_xor and self.nodes[b >> 1] == (False, x ^ 1, y ^ 1):
+                return self.differ(x, y)
+        return self._gate((False, a, b))
 
     def either(self, a: int, b: int) -> int:
         return self.both(a ^ 1, b ^ 1) ^ 1

@@ -1,10 +1,11 @@
 """Finding a circuit's XORs and full adders, however its gates spell them."""
 
+from collections.abc import Collection
 from functools import lru_cache
-from itertools import product
+from itertools import combinations, product
 from typing import NamedTuple
 
-from limen.circuits.circuit import Circuit, Gate
+from limen.circuits.threshold_graph import ThresholdGraph
 
 _CUTS = 10  # kept for each signal
 _LEAVES = (0xAA, 0xCC, 0xF0)  # the truth tables of a cut's first, second and third signal
@@ -23,49 +24,58 @@ class AdderPart(NamedTuple):
     flip: int
 
 
-def small_cuts(circuit: Circuit) -> list[Cuts]:
-    """For each signal, its function over a few small sets of signals below it."""
-    cuts: list[Cuts] = [{(signal,): _LEAVES[0]} for signal in range(len(circuit.inputs))]
-    for signal, gate in enumerate(circuit.gates, len(cuts)):
+def small_cuts(graph: ThresholdGraph) -> dict[int, Cuts]:
+    """Cut enumeration: each signal's function over a few small sets of signals below it."""
+    cuts: dict[int, Cuts] = {s: {(s,): _LEAVES[0]} for s in range(1, graph.n_inputs + 1)}
+    for signal, (weights, threshold) in graph.units.items():
         own: Cuts = {}
-        narrow, shape = 0 < len(gate.sources) <= 3, gate._replace(sources=())
-        for choice in product(*(cuts[source].items() for source in gate.sources)) if narrow else ():
-            found = {leaf for leaves, _ in choice for leaf in leaves}
-            if len(found) <= 3 and (joined := tuple(sorted(found))) not in own:
-                parts = [(table, *map(joined.index, leaves)) for leaves, table in choice]
-                own[joined] = _table(shape, *parts)
-        kept = dict(sorted(own.items(), key=lambda cut: len(cut[0]))[:_CUTS])
-        cuts.append(kept if len(gate.sources) == 1 else {(signal,): _LEAVES[0]} | kept)
+        if 0 < len(weights) <= 3:
+            choices: dict[tuple[int, ...], tuple[tuple[tuple[int, ...], int], ...]] = {}
+            for choice in product(*(cuts[source].items() for source in weights)):
+                found = {leaf for leaves, _ in choice for leaf in leaves}
+                if len(found) <= 3:
+                    choices.setdefault(tuple(sorted(found)), choice)
+            for joined in _undominated(choices)[:_CUTS]:
+                parts = [(table, *map(joined.index, leaves)) for leaves, table in choices[joined]]
+                own[joined] = _table(tuple(weights.values()), threshold, *parts)
+        # A copy or an inverter is seen through.
+        cuts[signal] = own if len(weights) == 1 else {(signal,): _LEAVES[0]} | own
     return cuts
 
 
-def parities(circuit: Circuit, cuts: list[Cuts]) -> dict[int, Parity]:
-    """The gates that are XORs, copies or inverters."""
+def _undominated(cuts: Collection[tuple[int, ...]]) -> list[tuple[int, ...]]:
+    """Smallest first, and without the cuts that only add a signal to another."""
+    return [
+        cut
+        for cut in sorted(cuts, key=len)
+        if len(cut) < 3 or not any(pair in cuts for pair in combinations(cut, 2))
+    ]
+
+
+def parities(graph: ThresholdGraph, cuts: dict[int, Cuts]) -> dict[int, Parity]:
+    """The units that are XORs, copies or inverters."""
     found: dict[int, Parity] = {}
-    for signal, gate in enumerate(circuit.gates, len(circuit.inputs)):
-        if gate.parity:
-            odd, flip = frozenset[int](), gate.threshold & 1
-            for source in gate.sources:
-                copied = source in found and len(found[source][0]) == 1
-                inner, bit = found[source] if copied else (frozenset([source]), 0)
-                odd, flip = odd ^ inner, flip ^ bit
-            found[signal] = (odd, flip)
+    for signal, unit in graph.units.items():
         for leaves, table in cuts[signal].items():
             upright = table ^ 0xFF * (table & 1)
             if upright == _XOR2 and len(leaves) == 2:
                 found.setdefault(signal, (frozenset(leaves), table & 1))
-            elif upright == _LEAVES[0] and len(leaves) == len(gate.sources) == 1:
+            elif upright == _LEAVES[0] and len(leaves) == len(unit.weights) == 1:
                 found[signal] = (frozenset(leaves), table & 1)
     return found
 
 
-def adders(cuts: list[Cuts]) -> dict[int, AdderPart]:
+def adders(cuts: dict[int, Cuts]) -> dict[int, AdderPart]:
     """The sums and carries of the full adders that have both."""
     carries = {_majority(negated): negated for negated in product((0, 1), repeat=3)}
-    signs = {leaves: carries[t] for own in cuts for leaves, t in own.items() if t in carries}
-    whole = {leaves for own in cuts for leaves, t in own.items() if t in (_XOR3, _XOR3 ^ 0xFF)}
+    signs = {
+        leaves: carries[t] for own in cuts.values() for leaves, t in own.items() if t in carries
+    }
+    whole = {
+        leaves for own in cuts.values() for leaves, t in own.items() if t in (_XOR3, _XOR3 ^ 0xFF)
+    }
     found = {}
-    for signal, own in enumerate(cuts):
+    for signal, own in cuts.items():
         for leaves, table in own.items():
             if leaves in whole and (negated := signs.get(leaves)):
                 if table in carries:
@@ -81,12 +91,12 @@ def _majority(negated: tuple[int, ...]) -> int:
 
 
 @lru_cache(maxsize=1 << 16)
-def _table(gate: Gate, *parts: tuple[int, ...]) -> int:
+def _table(weights: tuple[int, ...], threshold: int, *parts: tuple[int, ...]) -> int:
     """Each part is a source's table, and where its leaves are among those of the result."""
     result = 0
     for row in range(8):
-        total = -gate.threshold
-        for weight, (table, *places) in zip(gate.weights, parts):
+        total = -threshold
+        for weight, (table, *places) in zip(weights, parts):
             total += weight * (table >> sum((row >> p & 1) << i for i, p in enumerate(places)) & 1)
-        result |= (total & 1 if gate.parity else total >= 0) << row
+        result |= (total >= 0) << row
     return result

@@ -2,7 +2,8 @@
 
 from collections import Counter
 
-from limen.circuits.threshold_graph import UNBOUNDED, Bounds, Draft, Unit
+from limen.circuits.threshold_graph import ThresholdGate, ThresholdGraph
+from limen.synthesis.constraints import UNBOUNDED, Constraints
 
 _LARGEST_TOTAL = 1 << 16  # of the weights whose subset sums are listed
 _MOST_READERS = 8
@@ -10,18 +11,20 @@ _WIDEST = 1024  # each fusion copies its reader, so a longer chain would cost it
 _MOST_REFUSALS = 64  # by one reader
 
 
-def fused(draft: Draft, bounds: Bounds, growth: int = UNBOUNDED) -> Draft:
+def fused(
+    graph: ThresholdGraph, constraints: Constraints, growth: int = UNBOUNDED
+) -> ThresholdGraph:
     """A copy without the units that all their readers can take in.
 
     Each may add at most `growth` connections.
     """
-    widest = min(bounds.max_fan_in, _WIDEST)
+    widest = min(constraints.max_fan_in, _WIDEST)
     while True:
         refusals = Counter[int]()
-        draft = draft.tidied()
-        units, before = draft.units, len(draft.units)
-        readers = {signal: set(found) for signal, found in draft.readers().items()}
-        outputs = {output >> 1 for output in draft.outputs}
+        graph = graph.tidied()
+        units, before = graph.units, len(graph.units)
+        readers = {signal: set(found) for signal, found in graph.readers().items()}
+        outputs = {output >> 1 for output in graph.outputs}
         for most in (1, _MOST_READERS):
             for signal in list(units):
                 if signal in outputs or len(readers[signal]) > most:
@@ -36,7 +39,7 @@ def fused(draft: Draft, bounds: Bounds, growth: int = UNBOUNDED) -> Draft:
                     if len(outer.weights.keys() | inner.weights.keys()) - 1 > widest:
                         break
                     unit = _fuse(outer, signal, inner)
-                    if unit is None or not bounds.allow(unit):
+                    if unit is None or not constraints.allow(unit):
                         refusals[reader] += 1
                         break
                     merged[reader] = unit
@@ -50,10 +53,10 @@ def fused(draft: Draft, bounds: Bounds, growth: int = UNBOUNDED) -> Draft:
                             readers[source].add(reader)
                         units[reader] = unit
         if 50 * (before - len(units)) <= before:
-            return draft.tidied()
+            return graph.tidied()
 
 
-def _fuse(outer: Unit, signal: int, inner: Unit) -> Unit | None:
+def _fuse(outer: ThresholdGate, signal: int, inner: ThresholdGate) -> ThresholdGate | None:
     """One unit for `outer` with `inner` in the place of `signal`, where a rule gives one."""
     if outer.weights[signal] < 0:
         inner = inner.negated()
@@ -84,10 +87,10 @@ def _fuse(outer: Unit, signal: int, inner: Unit) -> Unit | None:
         spare = sum(terms.values()) - inner_need + 1
         scale = max(scale, -(-spare // (tie + 1 - lower.bit_length())))
     scaled = [(literal, scale * size) for literal, size in rest.items()]
-    return Unit.of([*scaled, *terms.items()], scale * tie + inner_need)
+    return ThresholdGate.of([*scaled, *terms.items()], scale * tie + inner_need)
 
 
-def _fuse_or(outer: Unit, signal: int, inner: Unit) -> Unit | None:
+def _fuse_or(outer: ThresholdGate, signal: int, inner: ThresholdGate) -> ThresholdGate | None:
     """Where the inner unit is an OR that fires the outer one alone, so does each of its inputs."""
     terms, inner_need = inner.positive()
     if not terms or inner_need != 1:
@@ -95,4 +98,4 @@ def _fuse_or(outer: Unit, signal: int, inner: Unit) -> Unit | None:
     rest, need = outer.positive()
     if rest.pop(2 * signal + (outer.weights[signal] < 0)) < need:
         return None
-    return Unit.of([*rest.items(), *((literal, need) for literal in terms)], need)
+    return ThresholdGate.of([*rest.items(), *((literal, need) for literal in terms)], need)

@@ -15,10 +15,11 @@ from pysat.solvers import Cadical195
 
 from limen.circuits.circuit import Circuit
 from limen.circuits.tabulation import tabulate
-from limen.circuits.threshold_graph import UNBOUNDED, Bounds, Draft, Unit
+from limen.circuits.threshold_graph import ThresholdGate, ThresholdGraph
 from limen.circuits.truth_tables import as_column
 from limen.network.rows import counting
 from limen.support import limits, progress
+from limen.synthesis.constraints import UNBOUNDED, Constraints
 from limen.verify.sat import solve_within
 from limen.verify.separability import separate
 
@@ -41,10 +42,10 @@ def require_small(circuit: Circuit) -> None:
 
 
 def fewest_units(
-    circuit: Circuit, known: Draft | None, bounds: Bounds, effort: float
-) -> tuple[Draft | None, bool]:
-    """The smallest draft found, starting from a known one, and whether none is smaller."""
-    problem = _Problem(circuit, bounds, int(effort * _WORK))
+    circuit: Circuit, known: ThresholdGraph | None, constraints: Constraints, effort: float
+) -> tuple[ThresholdGraph | None, bool]:
+    """The smallest graph found, starting from a known one, and whether none is smaller."""
+    problem = _Problem(circuit, constraints, int(effort * _WORK))
     size = _MOST_UNITS + 1 if known is None else known.n_units
     with progress.task("searching", problem.left) as problem.advance:
         try:
@@ -57,8 +58,8 @@ def fewest_units(
 
 @final
 class _Problem:
-    def __init__(self, circuit: Circuit, bounds: Bounds, work: int) -> None:
-        self.width, self.bounds, self.left = len(circuit.inputs), bounds, work
+    def __init__(self, circuit: Circuit, constraints: Constraints, work: int) -> None:
+        self.width, self.constraints, self.left = len(circuit.inputs), constraints, work
         self.advance: progress.Advance = lambda amount: None
         self.passed_over = False  # a network was set aside for its weights or its fan-in
         rows = 1 << self.width
@@ -75,26 +76,26 @@ class _Problem:
         if self.left <= 0:
             raise _OutOfWork
 
-    def find(self, most: int) -> Draft | None:
-        """A draft of at most this many units. A shape with idle units covers the smaller sizes."""
+    def find(self, most: int) -> ThresholdGraph | None:
+        """A graph of at most this many units. A shape with idle units covers the smaller sizes."""
         for layers in self._shapes(most):
             with Cadical195() as solver:
-                if (draft := _Attempt(self, layers, solver).solve()) is not None:
-                    return draft
+                if (graph := _Attempt(self, layers, solver).solve()) is not None:
+                    return graph
         return None
 
     def _shapes(self, units: int) -> Iterator[tuple[int, ...]]:
         """The number of units at each level."""
-        deepest = min(units, self.bounds.max_depth)
-        if not units or (self.bounds.max_depth == UNBOUNDED and not self.bounds.layered):
+        deepest = min(units, self.constraints.max_depth)
+        if not units or (self.constraints.max_depth == UNBOUNDED and not self.constraints.layered):
             yield (1,) * units
             return
-        for depth in range(1 if self.bounds.layered else deepest, deepest + 1):
+        for depth in range(1 if self.constraints.layered else deepest, deepest + 1):
             for cuts in combinations(range(1, units), depth - 1):
                 layers = tuple(np.diff([0, *cuts, units]).tolist())
                 if layers[-1] <= len(self.on) or depth == 1:
                     yield layers
-        if self.bounds.layered:  # there, an idle unit has no place
+        if self.constraints.layered:  # there, an idle unit has no place
             yield from self._shapes(units - 1)
 
 
@@ -104,7 +105,7 @@ class _Attempt:
 
     def __init__(self, problem: _Problem, layers: Sequence[int], solver: Cadical195) -> None:
         self.problem, self.solver, self.fresh = problem, solver, count(1)
-        layered = problem.bounds.layered
+        layered = problem.constraints.layered
         self.fires = [[next(self.fresh) for _ in problem.X] for _ in range(sum(layers))]
         self.reads: list[tuple[bool, range]] = []  # for each unit: the inputs too?, and which units
         start = previous = 0
@@ -127,7 +128,7 @@ class _Attempt:
         choices = [next(self.fresh) for _ in range(problem.width + len(self.fires))]
         add(choices)
         for column, choice in zip(problem.X.T, choices):
-            if (column != on)[rows].any() or (problem.bounds.layered and self.fires):
+            if (column != on)[rows].any() or (problem.constraints.layered and self.fires):
                 add([-choice])
         for unit, (fires, choice) in enumerate(zip(self.fires, choices[problem.width :])):
             if unit < first_unit:
@@ -183,7 +184,7 @@ class _Attempt:
                     self.solver.add_clause([-variable, *others])
         return self.unbalanced[unit, rows]
 
-    def solve(self) -> Draft | None:
+    def solve(self) -> ThresholdGraph | None:
         problem = self.problem
         while True:
             found, conflicts = solve_within(self.solver, [], problem.left)
@@ -192,14 +193,14 @@ class _Attempt:
                 return None
             true = {literal for literal in self.solver.get_model() if literal > 0}
             values = [[variable in true for variable in fires] for fires in self.fires]
-            draft = Draft(problem.width)
-            if all(self._realise(draft, unit, values) for unit in range(len(values))):
-                draft.outputs = [
+            graph = ThresholdGraph(problem.width)
+            if all(self._realise(graph, unit, values) for unit in range(len(values))):
+                graph.outputs = [
                     2 + 2 * [c in true for c in choices].index(True) for choices in self.choices
                 ]
-                return draft.pruned()
+                return graph.pruned()
 
-    def _realise(self, draft: Draft, unit: int, values: list[list[bool]]) -> bool:
+    def _realise(self, graph: ThresholdGraph, unit: int, values: list[list[bool]]) -> bool:
         """Add the unit with its least weights, or else a clause that rules these values out."""
         problem, (inputs, units) = self.problem, self.reads[unit]
         signals = [*range(1, problem.width + 1)] * inputs + [
@@ -214,11 +215,11 @@ class _Attempt:
             )
             self._forbid(rows, inputs, values)
             return False
-        made = Unit(
+        made = ThresholdGate(
             {s: int(w) for s, w in zip(signals, answer.weights) if w}, int(answer.threshold)
         )
-        if problem.bounds.allow(made):
-            draft.append(made)
+        if problem.constraints.allow(made):
+            graph.append(made)
             return True
         problem.passed_over = True
         self.solver.add_clause(

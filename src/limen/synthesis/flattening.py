@@ -6,21 +6,22 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from limen.circuits.lowering import decision_diagram
-from limen.circuits.threshold_graph import Bounds, Draft, Unit
+from limen.circuits.threshold_graph import ThresholdGate, ThresholdGraph
+from limen.synthesis.constraints import Constraints
 from limen.synthesis.counting import threshold
 from limen.synthesis.sop import EMPTY, Cover, TooMany, absorbed, add_cover, product
 
 _LONGEST_CUBE = 1024
 
 
-def flattened(draft: Draft, most: int, bounds: Bounds) -> Draft:
+def flattened(graph: ThresholdGraph, most: int, constraints: Constraints) -> ThresholdGraph:
     """A copy of least depth, given that a sum of up to `most` products takes two levels."""
-    levels, shortcuts = _earliest(draft, most)
-    depth = max(levels[output >> 1] for output in draft.outputs)
-    deadlines = {output >> 1: depth for output in draft.outputs}
-    for signal in reversed(draft.units):
+    levels, shortcuts = _earliest(graph, most)
+    depth = max(levels[output >> 1] for output in graph.outputs)
+    deadlines = {output >> 1: depth for output in graph.outputs}
+    for signal in reversed(graph.units):
         if signal in deadlines:
-            sources, steps = set(draft.units[signal].weights), 1
+            sources, steps = set(graph.units[signal].weights), 1
             if all(levels[source] < deadlines[signal] for source in sources):
                 shortcuts.pop(signal, None)
             else:
@@ -32,49 +33,51 @@ def flattened(draft: Draft, most: int, bounds: Bounds) -> Draft:
             for source in sources:
                 deadlines[source] = min(deadlines.get(source, depth), deadlines[signal] - steps)
 
-    flat = Draft(draft.n_inputs)
+    flat = ThresholdGraph(graph.n_inputs)
     literals = dict(enumerate([0, *flat.inputs]))
-    for signal, (weights, need) in draft.units.items():
+    for signal, (weights, need) in graph.units.items():
         if signal in deadlines and signal in shortcuts:
             cover, negated = shortcuts[signal]
             renamed = [
                 frozenset(literals[each >> 1] ^ (each & 1) for each in cube) for cube in cover
             ]
-            literals[signal] = add_cover(flat, renamed, bounds) ^ negated
+            literals[signal] = add_cover(flat, renamed, constraints) ^ negated
         elif signal in deadlines:
             literals[signal] = threshold(
-                flat, [(literals[s], w) for s, w in weights.items()], need, bounds
+                flat, [(literals[s], w) for s, w in weights.items()], need, constraints
             )
-    flat.outputs = [literals[output >> 1] ^ (output & 1) for output in draft.outputs]
+    flat.outputs = [literals[output >> 1] ^ (output & 1) for output in graph.outputs]
     return flat.pruned()
 
 
-def output_covers(draft: Draft, most: int) -> list[Cover | None]:
+def output_covers(graph: ThresholdGraph, most: int) -> list[Cover | None]:
     """Each output as a sum of at most `most` products of the inputs, where that is found."""
-    covers = {literal: [frozenset([literal])] for literal in range(2, 2 * draft.n_inputs + 2)}
+    covers = {literal: [frozenset([literal])] for literal in range(2, 2 * graph.n_inputs + 2)}
     covers |= {0: [], 1: [EMPTY]}
-    needed = set(draft.outputs)
-    for signal, unit in reversed(draft.units.items()):
+    needed = set(graph.outputs)
+    for signal, unit in reversed(graph.units.items()):
         for negated in (0, 1):
             if 2 * signal + negated in needed:
                 needed.update(literal ^ negated for literal in unit.positive()[0])
-    for signal, unit in draft.units.items():
+    for signal, unit in graph.units.items():
         for literal, form in ((2 * signal, unit), (2 * signal + 1, unit.negated())):
             with suppress(TooMany):
                 if literal in needed:
                     covers[literal] = _multiplied_out(form, covers, most)
-    return [covers.get(output) for output in draft.outputs]
+    return [covers.get(output) for output in graph.outputs]
 
 
 def _levels_of(cover: Cover) -> int:
     return 1 if len(cover) < 2 or max(map(len, cover)) < 2 else 2
 
 
-def _earliest(draft: Draft, most: int) -> tuple[dict[int, int], dict[int, tuple[Cover, int]]]:
+def _earliest(
+    graph: ThresholdGraph, most: int
+) -> tuple[dict[int, int], dict[int, tuple[Cover, int]]]:
     """Each signal's lowest level, and the sum (perhaps of its negation) that gets it there."""
-    readers = draft.readers()
-    place = {signal: index for index, signal in enumerate(draft.units)}
-    levels = dict.fromkeys(range(draft.n_inputs + 1), 0)
+    readers = graph.readers()
+    place = {signal: index for index, signal in enumerate(graph.units)}
+    levels = dict.fromkeys(range(graph.n_inputs + 1), 0)
     shortcuts: dict[int, tuple[Cover, int]] = {}
     reached = defaultdict(list, {0: list(levels)})
     covers: dict[int, Cover] = {}  # over the signals at or below `base`, which stand for themselves
@@ -89,13 +92,13 @@ def _earliest(draft: Draft, most: int) -> tuple[dict[int, int], dict[int, tuple[
                 frontier.update(readers[signal])
         frontier = {signal for signal in frontier if levels.get(signal, base + 1) > base}
         ready = [
-            s for s in frontier if all(2 * source in covers for source in draft.units[s].weights)
+            s for s in frontier if all(2 * source in covers for source in graph.units[s].weights)
         ]
         frontier, waiting, tried = set(ready), sorted((place[s], s) for s in ready), set(ready)
         above = []
         while waiting:
             signal = heapq.heappop(waiting)[1]
-            unit, options = draft.units[signal], []
+            unit, options = graph.units[signal], []
             if signal in frontier:
                 options.append((base + 1, -1, 0))
             for negated, form in enumerate((unit, unit.negated())):
@@ -123,7 +126,7 @@ def _earliest(draft: Draft, most: int) -> tuple[dict[int, int], dict[int, tuple[
     return levels, shortcuts
 
 
-def _multiplied_out(unit: Unit, covers: Mapping[int, Cover], most: int) -> Cover:
+def _multiplied_out(unit: ThresholdGate, covers: Mapping[int, Cover], most: int) -> Cover:
     sizes, need = unit.positive()
     literals = sorted(sizes, key=lambda literal: -sizes[literal])
     if not all(literal in covers for literal in literals):

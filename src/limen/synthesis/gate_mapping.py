@@ -5,61 +5,67 @@ from collections.abc import Collection
 from typing import final
 
 from limen.circuits.circuit import Circuit
-from limen.circuits.threshold_graph import Bounds, Draft
+from limen.circuits.threshold_graph import ThresholdGraph
 from limen.synthesis import adder_extraction
 from limen.synthesis.adder_extraction import AdderPart, Parity
+from limen.synthesis.constraints import Constraints
 from limen.synthesis.counting import Shape, parity, threshold
 
-_WIDEST_SHARED = 255
+_WIDEST_SHARED = 255  # a parity that several read is copied into each, up to this width
+_WIDEST_JOINED = 1024
 
 
 @final
 class Translator:
-    def __init__(self, circuit: Circuit, bounds: Bounds) -> None:
-        cuts = adder_extraction.small_cuts(circuit)
-        self._circuit, self._bounds = circuit, bounds
-        self._parities = adder_extraction.parities(circuit, cuts)
+    def __init__(self, circuit: Circuit, constraints: Constraints) -> None:
+        cuts = adder_extraction.small_cuts(circuit.graph)
+        self._circuit, self._constraints = circuit, constraints
+        self._parities = adder_extraction.parities(circuit.graph, cuts)
         self.adders = adder_extraction.adders(cuts)
 
-    def draft(self, shape: Shape, unshare: bool = False, adders: bool = False) -> Draft:
+    def graph(self, shape: Shape, unshare: bool = False, adders: bool = False) -> ThresholdGraph:
         """With `unshare`, a parity takes in even those smaller parities that others read too."""
-        circuit, first = self._circuit, len(self._circuit.inputs)
+        source_graph = self._circuit.graph
         parts = self.adders if adders else {}
         parities = {signal: each for signal, each in self._parities.items() if signal not in parts}
         reads: dict[int, Collection[int]]
-        reads = {signal: gate.sources for signal, gate in enumerate(circuit.gates, first)}
+        reads = {signal: gate.weights for signal, gate in source_graph.units.items()}
         reads |= {signal: each[0] for signal, each in (parities | parts).items()}
         whole = _joined(parities, self._uses(reads), unshare)
         needed = self._uses(reads | {signal: leaves for signal, (leaves, _) in whole.items()})
 
-        draft = Draft(first)
-        literals = dict(enumerate(draft.inputs))
-        for signal, gate in enumerate(circuit.gates, first):
+        graph = ThresholdGraph(source_graph.n_inputs)
+        literals = dict(enumerate([0, *graph.inputs]))
+        for signal, gate in source_graph.units.items():
             if signal not in needed:
                 continue
             if signal in parts:
-                literals[signal] = self._add_part(draft, parts[signal], literals)
+                literals[signal] = self._add_part(graph, parts[signal], literals)
             elif signal in whole:
                 leaves = [literals[leaf] for leaf in sorted(whole[signal][0])]
-                literals[signal] = parity(draft, leaves, shape, self._bounds) ^ whole[signal][1]
+                literals[signal] = (
+                    parity(graph, leaves, shape, self._constraints) ^ whole[signal][1]
+                )
             else:
-                terms = [(literals[source], w) for source, w in zip(gate.sources, gate.weights)]
-                literals[signal] = threshold(draft, terms, gate.threshold, self._bounds)
-        draft.outputs = [literals[signal] for signal in circuit.outputs.values()]
-        return draft.tidied()
+                terms = [(literals[source], w) for source, w in gate.weights.items()]
+                literals[signal] = threshold(graph, terms, gate.threshold, self._constraints)
+        graph.outputs = [
+            literals[each >> 1] ^ (each & 1) for each in self._circuit.outputs.values()
+        ]
+        return graph.tidied()
 
     def _uses(self, reads: dict[int, Collection[int]]) -> Counter[int]:
-        uses = Counter(self._circuit.outputs.values())
+        uses = Counter(output >> 1 for output in self._circuit.outputs.values())
         for signal, sources in reversed(reads.items()):
             if signal in uses:
                 uses.update(sources)
         return uses
 
-    def _add_part(self, draft: Draft, part: AdderPart, literals: dict[int, int]) -> int:
+    def _add_part(self, graph: ThresholdGraph, part: AdderPart, literals: dict[int, int]) -> int:
         terms = [(literals[signal] ^ flip, 1) for signal, flip in zip(part.signals, part.negated)]
-        result = threshold(draft, terms, 2, self._bounds)
+        result = threshold(graph, terms, 2, self._constraints)
         if part.is_sum:
-            result = threshold(draft, [*terms, (result, -2)], 1, self._bounds)
+            result = threshold(graph, [*terms, (result, -2)], 1, self._constraints)
         return result ^ part.flip
 
 
@@ -70,7 +76,8 @@ def _joined(parities: dict[int, Parity], uses: Counter[int], unshare: bool) -> d
         leaves: frozenset[int] = frozenset()
         for source in sources if signal in uses else ():
             inner, flip = whole.get(source, (frozenset([source]), 0))
-            if len(inner) > _WIDEST_SHARED or not (uses[source] == 1 or unshare):
+            widest = _WIDEST_JOINED if uses[source] == 1 else _WIDEST_SHARED if unshare else 0
+            if len(inner) > widest:
                 inner, flip = frozenset([source]), 0
             leaves, odd = leaves ^ inner, odd ^ flip
         whole[signal] = (leaves, odd)

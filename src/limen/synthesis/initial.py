@@ -10,10 +10,11 @@ import numpy as np
 
 from limen.circuits.circuit import Circuit
 from limen.circuits.lowering import lower_threshold
-from limen.circuits.tabulation import Table, tabulate
-from limen.circuits.threshold_graph import Bounds, Draft, Unit
+from limen.circuits.tabulation import OutputTable, tabulate
+from limen.circuits.threshold_graph import ThresholdGate, ThresholdGraph
 from limen.circuits.truth_tables import as_column
 from limen.circuits.xag import Gates
+from limen.synthesis.constraints import Constraints
 from limen.synthesis.counting import Shape, of_count, parity, threshold
 from limen.synthesis.gate_mapping import Translator
 from limen.synthesis.sop import Cover, TooMany, add_cover, irredundant
@@ -30,30 +31,30 @@ _MERGE_WORK_PER_UNIT, _MERGE_CONFLICTS = 8, 50
 
 @final
 class Starts:
-    def __init__(self, circuit: Circuit, bounds: Bounds) -> None:
-        self._circuit, self._bounds = circuit, bounds
-        self._translator = Translator(circuit, bounds)
+    def __init__(self, circuit: Circuit, constraints: Constraints) -> None:
+        self._circuit, self._constraints = circuit, constraints
+        self._translator = Translator(circuit, constraints)
         self._tables = tabulate(circuit, _WIDEST_TABLE, _TABLE_WORK)
 
-    def from_gates(self, shape: Shape) -> Iterator[Draft]:
+    def from_gates(self, shape: Shape) -> Iterator[ThresholdGraph]:
         """The circuit's own structure, and that with its counts, adders or parities rebuilt."""
-        plain = self._translator.draft(shape)
+        plain = self._translator.graph(shape)
         if any(self._counts):
-            draft = plain.with_units(plain.units)
+            graph = plain.with_units(plain.units)
             for index, found in enumerate(self._counts):
                 if found is not None:
-                    draft.outputs[index] = self._add_count(draft, *found, shape)
-            yield draft.pruned()
+                    graph.outputs[index] = self._add_count(graph, *found, shape)
+            yield graph.pruned()
         yield plain
         if self._translator.adders:
-            yield self._translator.draft(shape, adders=True)
-        unshared = self._translator.draft(shape, unshare=True)
+            yield self._translator.graph(shape, adders=True)
+        unshared = self._translator.graph(shape, unshare=True)
         if unshared.units != plain.units and len(unshared.units) <= 3 * len(plain.units):
             yield unshared
 
-    def from_tables(self, base: Draft, most: int) -> Iterator[Draft]:
+    def from_tables(self, base: ThresholdGraph, most: int) -> Iterator[ThresholdGraph]:
         """`base`, with sums of products for the outputs that have one of at most `most`."""
-        draft = base.with_units(base.units)
+        graph = base.with_units(base.units)
         for index, table in enumerate(self._tables):
             covers: list[tuple[Cover, int]] = []
             for negated in (0, 1) if table and not self._counts[index] and most > 0 else ():
@@ -67,15 +68,14 @@ class Starts:
                     continue
             if covers:
                 cover, negated = min(covers, key=lambda pair: len(pair[0]))
-                draft.outputs[index] = add_cover(draft, cover, self._bounds) ^ negated
+                graph.outputs[index] = add_cover(graph, cover, self._constraints) ^ negated
             most -= len(cover) if covers else most // 8 * (table is not None)
-        if draft.outputs != base.outputs:
-            yield draft.tidied()
+        if graph.outputs != base.outputs:
+            yield graph.tidied()
 
-    def from_diagrams(self, most: int) -> Iterator[Draft]:
+    def from_diagrams(self, most: int) -> Iterator[ThresholdGraph]:
         """A choice for each node of a decision diagram, where that has at most `most` nodes."""
-        gates = Gates(len(self._circuit.inputs))
-        outputs = self._circuit.lower(gates)[0]
+        gates, outputs, _ = self._circuit.lowered
         if len(gates) > _DIAGRAM_GATES or gates.n_inputs > _DIAGRAM_INPUTS:
             return
         for order in ((), _by_influence(gates, outputs)):
@@ -87,12 +87,14 @@ class Starts:
             if len(choices := diagrams.choices(edges)) <= most:
                 yield self._choosing(choices, edges)
 
-    def _choosing(self, choices: dict[int, tuple[int, int, int]], edges: list[int]) -> Draft:
-        draft, literals = Draft(len(self._circuit.inputs)), {0: 0}
+    def _choosing(
+        self, choices: dict[int, tuple[int, int, int]], edges: list[int]
+    ) -> ThresholdGraph:
+        graph, literals = ThresholdGraph(len(self._circuit.inputs)), {0: 0}
         gated = Counter((node, edge >> 1) for node, *both in choices.values() for edge in both)
 
         def unit(terms: list[tuple[int, int]], need: int) -> int:
-            return threshold(draft, terms, need, self._bounds)
+            return threshold(graph, terms, need, self._constraints)
 
         for own, (node, *both) in choices.items():
             select, (low, high) = 2 * node, (literals[edge >> 1] ^ (edge & 1) for edge in both)
@@ -104,20 +106,22 @@ class Starts:
                 )
             else:
                 literals[own] = unit([(chosen, 2), (select ^ 1, 1), (low, 1)], 2)
-        draft.outputs = [literals[edge >> 1] ^ (edge & 1) for edge in edges]
-        return draft.tidied()
+        graph.outputs = [literals[edge >> 1] ^ (edge & 1) for edge in edges]
+        return graph.tidied()
 
     @cached_property
     def _counts(self) -> list[tuple[list[int], list[int]] | None]:
         return [table and _as_count(table) for table in self._tables]
 
-    def _add_count(self, draft: Draft, literals: list[int], values: list[int], shape: Shape) -> int:
+    def _add_count(
+        self, graph: ThresholdGraph, literals: list[int], values: list[int], shape: Shape
+    ) -> int:
         if all(value == (count + values[0]) % 2 for count, value in enumerate(values)):
-            return parity(draft, literals, shape, self._bounds) ^ values[0]
-        return of_count(draft, literals, values, shape, self._bounds)
+            return parity(graph, literals, shape, self._constraints) ^ values[0]
+        return of_count(graph, literals, values, shape, self._constraints)
 
 
-def _as_count(table: Table) -> tuple[list[int], list[int]] | None:
+def _as_count(table: OutputTable) -> tuple[list[int], list[int]] | None:
     """Literals, and the value for each count of true ones, if the table is so symmetric."""
     rows = 1 << len(table.inputs)
     on, care = as_column(table.on, rows), as_column(table.care, rows)
@@ -155,28 +159,30 @@ def _by_influence(gates: Gates, outputs: list[int]) -> list[int]:
     return sorted(range(1, width + 1), key=lambda node: -flips[node - 1])
 
 
-def merged(draft: Draft) -> Draft:
+def merged(graph: ThresholdGraph) -> ThresholdGraph:
     """A copy in which units that compute the same are one: the shallowest of them."""
-    if not 2 < len(draft.units) <= _MERGED_UNITS:
-        return draft
+    if not 2 < len(graph.units) <= _MERGED_UNITS:
+        return graph
     from limen.verify.sat_sweeping import Sweeper
 
-    gates = Gates(draft.n_inputs)
+    gates = Gates(graph.n_inputs)
     literals = dict(enumerate([0, *gates.inputs]))
-    budget = _MERGE_WORK_PER_UNIT * (1000 + len(draft.units))
+    budget = _MERGE_WORK_PER_UNIT * (1000 + len(graph.units))
     with Sweeper(gates, budget, _MERGE_CONFLICTS) as sweeper:
-        for signal, (weights, need) in draft.units.items():
+        for signal, (weights, need) in graph.units.items():
             operands = [literals[source] for source in weights]
             literals[signal] = sweeper.merge(
                 lower_threshold(gates, operands, [*weights.values()], need), operands
             )
-    same, levels = defaultdict(list), draft.levels()
+    same, levels = defaultdict(list), graph.levels()
     for signal, literal in literals.items():
         same[literal >> 1].append(signal)
-    units = dict(draft.units)
+    units = dict(graph.units)
     for signals in same.values():
         best = min(signals, key=levels.__getitem__)
         for signal in signals:
             if signal != best:
-                units[signal] = Unit.of([(2 * best ^ literals[signal] ^ literals[best], 1)], 1)
-    return draft.with_units(units).tidied()
+                units[signal] = ThresholdGate.of(
+                    [(2 * best ^ literals[signal] ^ literals[best], 1)], 1
+                )
+    return graph.with_units(units).tidied()

@@ -1,26 +1,36 @@
-"""Copies that carry signals across layers, so that no connection skips one."""
+"""A threshold graph with its paths balanced."""
 
-from limen.circuits.threshold_graph import Draft, Unit
+import numpy as np
+
+from limen.circuits.path_balancing import PathBalancing
+from limen.circuits.threshold_graph import ThresholdGate, ThresholdGraph
 from limen.support import limits
 
 
-def layered(draft: Draft) -> Draft:
+def layered(graph: ThresholdGraph) -> ThresholdGraph:
     """A strict multi-layer form: each unit reads the layer before, and outputs are in the last."""
-    levels, result = draft.levels(), Draft(draft.n_inputs)
-    copies = {signal: [signal] for signal in range(1, draft.n_inputs + 1)}  # from its own level up
+    levels = graph.levels()
+    signals = list(levels)
+    place = {signal: index for index, signal in enumerate(signals)}
+    # A negated input needs a layer to hold its inverter.
+    depth = max(max(levels[output >> 1], output & 1) for output in graph.outputs)
+    plan = PathBalancing.of(
+        np.array(list(levels.values())),
+        [place[source] for unit in graph.units.values() for source in unit.weights],
+        [place[signal] for signal, unit in graph.units.items() for _ in unit.weights],
+        [place[output >> 1] for output in graph.outputs if output > 1],
+        depth,
+    )
+    limits.require(int(plan.widths().sum()), limits.SIGNALS, "units in the layered form")
 
-    def at(signal: int, level: int) -> int:
-        own = copies[signal]
-        limits.require(len(result.units), limits.SIGNALS, "units in the layered form")
-        while levels[signal] + len(own) <= level:
-            own.append(result.append(Unit({own[-1]: 1}, 1)) >> 1)
-        return own[level - levels[signal]]
-
-    for signal, (weights, threshold) in draft.units.items():
-        read = {at(source, levels[signal] - 1): weight for source, weight in weights.items()}
-        copies[signal] = [result.append(Unit(read, threshold)) >> 1]
-    last = max(max(levels[output >> 1], output & 1) for output in draft.outputs)
-    result.outputs = [
-        each if each < 2 else 2 * at(each >> 1, last) + (each & 1) for each in draft.outputs
-    ]
+    result = ThresholdGraph(graph.n_inputs)
+    held = {signal: signal for signal in range(graph.n_inputs + 1)}  # its copy in the latest layer
+    for _, own, carried in plan.layers():
+        for signal in map(signals.__getitem__, own):
+            weights, threshold = graph.units[signal]
+            read = {held[source]: weight for source, weight in weights.items()}
+            held[signal] = result.append(ThresholdGate(read, threshold)) >> 1
+        for signal in map(signals.__getitem__, carried):
+            held[signal] = result.append(ThresholdGate({held[signal]: 1}, 1)) >> 1
+    result.outputs = [2 * held[output >> 1] + (output & 1) for output in graph.outputs]
     return result

@@ -71,7 +71,7 @@ def mcculloch_pitts(circuit: Circuit) -> Network:
     gates, first = Gates(len(circuit.inputs)), len(circuit.given)
     # A tap that starts at 1 is kept negated, so that all is silent before tick 0.
     flips = [0] * first + [tap.initial for tap in circuit.taps]
-    literals = circuit.literals(gates, [each ^ flip for each, flip in zip(gates.inputs, flips)])
+    literals = circuit.graph.lower(gates, [each ^ flip for each, flip in zip(gates.inputs, flips)])
     cells, made = _Cells(gates.first_gate), [FALSE, *gates.inputs]
     for is_xor, *operands in gates.nodes[gates.first_gate :]:
         a, b = (made[each >> 1] ^ (each & 1) for each in operands)
@@ -83,7 +83,7 @@ def mcculloch_pitts(circuit: Circuit) -> Network:
     outputs = [signal_of(literals[signal]) for signal in circuit.outputs.values()]
     taps = {}
     for own, tap in enumerate(circuit.taps, first + 1):
-        source = signal_of(literals[tap.signal] ^ tap.initial)
+        source = signal_of(literals[tap.source] ^ tap.initial)
         is_tap = first < source < gates.first_gate  # a ring of bare taps would have no unit
         taps[own] = (cells.add(_Cell((source,))) if is_tap else source, tap.delay)
     return _Schedule(cells.cells, taps, outputs).network(circuit)

@@ -4,9 +4,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from limen.circuits.tabulation import Table
-from limen.circuits.threshold_graph import Bounds, Draft
+from limen.circuits.tabulation import OutputTable
+from limen.circuits.threshold_graph import ThresholdGraph
 from limen.circuits.truth_tables import all_rows, as_column, input_tables
+from limen.synthesis.constraints import Constraints
 from limen.synthesis.counting import threshold
 
 Cube = frozenset[int]  # the AND of these literals
@@ -20,14 +21,15 @@ class TooMany(Exception):
     """A cover outgrew its bound."""
 
 
-def add_cover(draft: Draft, cover: Cover, bounds: Bounds) -> int:
+def add_cover(graph: ThresholdGraph, cover: Cover, constraints: Constraints) -> int:
     cubes = [
-        threshold(draft, [(each, 1) for each in sorted(cube)], len(cube), bounds) for cube in cover
+        threshold(graph, [(each, 1) for each in sorted(cube)], len(cube), constraints)
+        for cube in cover
     ]
-    return threshold(draft, [(cube, 1) for cube in cubes], 1, bounds)
+    return threshold(graph, [(cube, 1) for cube in cubes], 1, constraints)
 
 
-def irredundant(table: Table, most: int) -> Cover:
+def irredundant(table: OutputTable, most: int) -> Cover:
     """Prime cubes of which none can go, by Minato and Morreale's recursion."""
     width, made = len(table.inputs), 0
 
@@ -51,7 +53,7 @@ def irredundant(table: Table, most: int) -> Cover:
     return cover(table.on, table.on | all_rows(width) & ~table.care, 0)[0]
 
 
-def minimised(table: Table, most: int) -> Cover:
+def minimised(table: OutputTable, most: int) -> Cover:
     """The fewest cubes, and then the fewest literals, where the table is of Karnaugh's size."""
     good, width = irredundant(table, most), len(table.inputs)
     if width > _EXACT_INPUTS or len(good) < 2:

@@ -4,11 +4,12 @@ import numpy as np
 
 from limen.circuits.circuit import Circuit
 from limen.circuits.tabulation import tabulate
-from limen.circuits.threshold_graph import Bounds, Draft, Unit
+from limen.circuits.threshold_graph import ThresholdGate, ThresholdGraph
 from limen.circuits.truth_tables import as_column
 from limen.network.rows import counting
 from limen.support import limits
 from limen.support.errors import LimitError, excerpt
+from limen.synthesis.constraints import Constraints
 from limen.synthesis.counting import Shape
 from limen.synthesis.flattening import output_covers
 from limen.synthesis.gate_mapping import Translator
@@ -19,39 +20,13 @@ MOST_PRODUCTS = 10_000  # for one output
 _WIDEST_TABLE = 20
 
 
-def gate_by_gate(circuit: Circuit) -> tuple[Draft, dict[int, str]]:
+def gate_by_gate(circuit: Circuit) -> tuple[ThresholdGraph, dict[int, str]]:
     """A unit for each operator, and three for each two-input XOR. Also the units' names."""
-    draft = Draft(len(circuit.inputs))
-    signals = [literal >> 1 for literal in draft.inputs]
-
-    def unit(terms: list[tuple[int, int]], threshold: int) -> int:
-        weights = dict.fromkeys((source for source, _ in terms), 0)
-        for source, weight in terms:
-            weights[source] += weight
-        return draft.append(Unit({s: w for s, w in weights.items() if w}, threshold)) >> 1
-
-    for gate in circuit.gates:
-        sources = [signals[source] for source in gate.sources]
-        if not gate.parity:
-            signals.append(unit(list(zip(sources, gate.weights)), gate.threshold))
-            continue
-        result = sources[0]
-        for other in sources[1:]:
-            some, not_both = (
-                unit([(result, 1), (other, 1)], 1),
-                unit([(result, -1), (other, -1)], -1),
-            )
-            result = unit([(some, 1), (not_both, 1)], 2)
-        if gate.threshold and len(sources) > 1:
-            draft.units[result] = draft.units[result].negated()
-        elif gate.threshold:
-            result = unit([(result, -1)], 0)
-        signals.append(result)
-    draft.outputs = [2 * signals[signal] for signal in circuit.outputs.values()]
-    return draft.pruned(), {signals[signal]: name for signal, name in circuit.names.items()}
+    names = {literal >> 1: name for literal, name in circuit.names.items()}
+    return circuit.graph.with_outputs(circuit.outputs.values()).pruned(), names
 
 
-def minterms(circuit: Circuit) -> Draft:
+def minterms(circuit: Circuit) -> ThresholdGraph:
     """A hidden unit for each row on which some output is true, and an OR for each output."""
     width = len(circuit.inputs)
     limits.require(width, _WIDEST_TABLE, "inputs for a unit a row")
@@ -62,12 +37,12 @@ def minterms(circuit: Circuit) -> Draft:
     return _two_layers(width, covers, keep_all=True)
 
 
-def two_level(circuit: Circuit) -> Draft:
+def two_level(circuit: Circuit) -> ThresholdGraph:
     """A minimised sum of products for each output. Outputs share the products that they can."""
     tables = tabulate(circuit, _WIDEST_TABLE)
     wide: list[Cover | None] = []
     if None in tables:
-        wide = output_covers(Translator(circuit, Bounds()).draft(Shape.LAYERED), MOST_PRODUCTS)
+        wide = output_covers(Translator(circuit, Constraints()).graph(Shape.LAYERED), MOST_PRODUCTS)
     covers = []
     for index, (name, table) in enumerate(zip(circuit.outputs, tables)):
         try:
@@ -82,16 +57,20 @@ def two_level(circuit: Circuit) -> Draft:
     return _two_layers(len(circuit.inputs), covers, keep_all=False)
 
 
-def _two_layers(width: int, covers: list[Cover], keep_all: bool) -> Draft:
+def _two_layers(width: int, covers: list[Cover], keep_all: bool) -> ThresholdGraph:
     """Without `keep_all`, a product of one literal and a sum of one product take no unit."""
-    draft = Draft(width)
+    graph = ThresholdGraph(width)
     products = {}
     for cube in dict.fromkeys(cube for cover in covers for cube in cover):
         terms = [(literal, 1) for literal in sorted(cube)]
         products[cube] = (
-            draft.append(Unit.of(terms, len(cube))) if keep_all else draft.add(terms, len(cube))
+            graph.append(ThresholdGate.of(terms, len(cube)))
+            if keep_all
+            else graph.add(terms, len(cube))
         )
     for cover in covers:
         terms = [(products[cube], 1) for cube in cover]
-        draft.outputs.append(draft.append(Unit.of(terms, 1)) if keep_all else draft.add(terms, 1))
-    return draft
+        graph.outputs.append(
+            graph.append(ThresholdGate.of(terms, 1)) if keep_all else graph.add(terms, 1)
+        )
+    return graph

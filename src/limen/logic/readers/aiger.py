@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from limen.circuits.circuit import Circuit
-from limen.logic.readers.netlist import Cell, Latch, Netlist, count
+from limen.logic.readers.netlist import Definition, FlipFlop, Netlist, count
 from limen.support import limits
 from limen.support.errors import ReadError, excerpt
 from limen.support.files import as_text
@@ -72,7 +72,7 @@ def read_aiger(data: bytes) -> Circuit:
         raise ReadError("there is no output", cursor.line)
 
     largest, netlist = 2 * variables + 1, Netlist()
-    netlist.define("0", Cell([], lambda circuit, _: circuit.constant(False), cursor.line))
+    netlist.define("0", Definition([], lambda circuit, _: circuit.constant(False), cursor.line))
     for index in range(n_inputs):
         (literal,) = [2 * index + 2] if binary else cursor.literals(1, largest)
         netlist.add_input(_defined(literal, cursor.line), cursor.line)
@@ -82,10 +82,12 @@ def read_aiger(data: bytes) -> Circuit:
         if reset not in (0, 1, own):
             raise ReadError("a latch starts at 0, 1 or its own literal", cursor.line)
         pattern = "10"[source & 1]
-        netlist.define(f"next {own}", Cell([str(source & ~1)], partial(_and, pattern), cursor.line))
+        netlist.define(
+            f"next {own}", Definition([str(source & ~1)], partial(_and, pattern), cursor.line)
+        )
         netlist.add_latch(
             _defined(own, cursor.line),
-            Latch(f"next {own}", reset if reset < 2 else None, cursor.line),
+            FlipFlop(f"next {own}", reset if reset < 2 else None, cursor.line),
         )
     outputs = []
     for _ in range(n_outputs + n_bad):
@@ -101,12 +103,12 @@ def read_aiger(data: bytes) -> Circuit:
             own, a, b = cursor.literals(3, largest)
         make = partial(_and, "10"[a & 1] + "10"[b & 1])
         line = cursor.line + binary
-        netlist.define(_defined(own, line), Cell([str(a & ~1), str(b & ~1)], make, line))
+        netlist.define(_defined(own, line), Definition([str(a & ~1), str(b & ~1)], make, line))
 
     names = _symbols(cursor, {"i": n_inputs, "l": n_latches, "o": n_outputs, "b": n_bad})
     circuit = Circuit(names["i"] + names["l"])
     signals = netlist.add_to(
-        circuit, {name: index for index, name in enumerate([*netlist.inputs, *netlist.latches])}
+        circuit, dict(zip([*netlist.inputs, *netlist.latches], circuit.graph.inputs))
     )
     for name, literal in zip(names["o"] + names["b"], outputs):
         signal = signals[str(literal & ~1)]

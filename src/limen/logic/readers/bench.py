@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from limen.circuits.circuit import OPERATORS, Circuit
-from limen.logic.readers.netlist import Cell, Latch, Netlist, logical_lines
+from limen.logic.readers.netlist import Definition, FlipFlop, Netlist, logical_lines
 from limen.support.errors import ReadError, excerpt, listed
 
 _NAME = r"[^\s=,()]+(?:\(\d+\))?"
@@ -28,10 +28,10 @@ def read_bench(text: str) -> Circuit:
             sources = [source.strip() for source in gate[4].split(",")] if gate[4] else []
             kind = gate[2].lower()
             if kind == "dff" and len(sources) == 1:
-                netlist.add_latch(gate[1], Latch(sources[0], 0, line))
+                netlist.add_latch(gate[1], FlipFlop(sources[0], 0, line))
                 continue
             _require_known(kind, gate[3], sources, line)
-            netlist.define(gate[1], Cell(sources, partial(_make, kind, gate[3]), line))
+            netlist.define(gate[1], Definition(sources, partial(_make, kind, gate[3]), line))
         else:
             expected = "INPUT(a), OUTPUT(y) or y = AND(a, b)"
             raise ReadError(f"expected {expected}, not {excerpt(statement)}", line)

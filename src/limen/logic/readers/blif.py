@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from limen.circuits.circuit import Circuit
-from limen.logic.readers.netlist import Cell, Latch, Netlist, buffer, logical_lines
+from limen.logic.readers.netlist import Definition, FlipFlop, Netlist, buffer, logical_lines
 from limen.support import limits
 from limen.support.errors import ReadError, excerpt
 from limen.support.topological import dependency_order
@@ -70,7 +70,7 @@ def read_blif(text: str) -> Circuit:
     flat.drop_loose_ends()
     circuit = flat.circuit()
     if (free := models[top].dont_cares) is not None:
-        inputs = {name: index for index, name in enumerate(circuit.inputs)}
+        inputs = dict(zip(circuit.inputs, circuit.graph.inputs))
         free.outputs = {name: line for name, line in free.outputs.items() if name in free.cells}
         signals = free.add_to(circuit, inputs)
         # A lone output that is none of the model's frees them all.
@@ -122,9 +122,9 @@ def _read_models(text: str) -> dict[str, _Model]:
             netlist.outputs |= dict.fromkeys(names, line)
         elif key == ".names" and names:
             cover = _Cover(len(names) - 1)
-            netlist.define(names[-1], Cell(names[:-1], cover.make, line))
+            netlist.define(names[-1], Definition(names[:-1], cover.make, line))
         elif key in (".conn", ".barbuf") and len(names) == 2:
-            netlist.define(names[1], Cell(names[:1], buffer, line))
+            netlist.define(names[1], Definition(names[:1], buffer, line))
         elif key == ".subckt" and names and all("=" in name for name in names[1:]):
             if model.dont_cares:
                 raise ReadError("an .exdc network cannot have a .subckt", line)
@@ -141,7 +141,7 @@ def _read_models(text: str) -> dict[str, _Model]:
     return models
 
 
-def _latch(words: list[str], line: int) -> Latch:
+def _latch(words: list[str], line: int) -> FlipFlop:
     """`.latch input output [type control] [initial]`."""
     initial = words[-1] if len(words) % 2 else "3"
     if initial not in ("0", "1", "2", "3"):
@@ -149,7 +149,7 @@ def _latch(words: list[str], line: int) -> Latch:
     edge, clock = words[2:4] if len(words) > 3 else ("", "")
     if edge not in ("", "re", "fe"):
         raise ReadError("only a latch that takes a clock's edge (re or fe) can be read", line)
-    return Latch(words[0], int(initial) if initial < "2" else None, line, edge, clock)
+    return FlipFlop(words[0], int(initial) if initial < "2" else None, line, edge, clock)
 
 
 def _refuse_yosys_cell(name: str, line: int) -> None:
@@ -167,7 +167,7 @@ def _imply_constants(model: _Model) -> None:
     read.update(latch.source for latch in netlist.latches.values())
     for name, patterns in (("$false", []), ("$true", [""]), ("$undef", [])):
         if name in read and not netlist.defines(name):
-            netlist.define(name, Cell([], _Cover(0, patterns).make, model.line))
+            netlist.define(name, Definition([], _Cover(0, patterns).make, model.line))
 
 
 def _flatten(models: dict[str, _Model], top: str) -> Netlist:
@@ -201,9 +201,9 @@ def _flatten(models: dict[str, _Model], top: str) -> Netlist:
             )
         for port, actual in actuals.items():
             if port in part.inputs:
-                flat.define(inner + port, Cell([outer + actual], buffer, line))
+                flat.define(inner + port, Definition([outer + actual], buffer, line))
             elif port in part.outputs:
-                flat.define(outer + actual, Cell([inner + port], buffer, line))
+                flat.define(outer + actual, Definition([inner + port], buffer, line))
             else:
                 raise ReadError(f"{excerpt(name)} has no port {excerpt(port)}", line)
         for signal, cell in part.cells.items():

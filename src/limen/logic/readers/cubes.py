@@ -58,7 +58,7 @@ class Cubes(NamedTuple):
     def circuit(self, otherwise: int) -> Circuit:
         """Sums of the rows as products. A free row beats the others; `otherwise` fills the rest."""
         circuit = Circuit(self.inputs)
-        signals = range(len(self.inputs))
+        signals = circuit.graph.inputs
         patterns = [row.tobytes().decode() for row in np.frombuffer(b"01-", np.uint8)[self.given]]
         products: dict[int, int] = {}
 

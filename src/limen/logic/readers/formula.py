@@ -3,7 +3,7 @@
 from functools import partial, reduce
 from itertools import groupby
 
-from limen.circuits.circuit import OPERATORS, Circuit, Gate, Tap
+from limen.circuits.circuit import OPERATORS, Circuit, Tap
 from limen.support import limits
 from limen.support.errors import ReadError, excerpt, listed, located
 from limen.support.numbers import whole_multiples
@@ -25,7 +25,7 @@ def circuit_of(frame: Outline) -> Circuit:
     lagged = list(dict.fromkeys(name for name in grammar.names_in(*trees) if name.lag))
     circuit = Circuit([*frame.inputs, *(f"{name}[t-{lag}]" for name, lag in lagged)])
     values: dict[Name, Value] = {}
-    for signal, name in enumerate([*map(Name, frame.inputs), *lagged]):
+    for signal, name in zip(circuit.graph.inputs, [*map(Name, frame.inputs), *lagged]):
         limits.require(name.lag, limits.DELAY, "ticks of delay")
         values[name] = Linear({signal: 1})
     wanted = {*frame.outputs.values(), *(name.text for name in lagged)}
@@ -90,7 +90,7 @@ def _connect(circuit: Circuit, node: Apply, signals: list[int]) -> int:
             raise ReadError(f"{excerpt(first)} is not a function; there are {listed(OPERATORS)}")
         return circuit.operator(first, signals)
     if first == "implies":
-        return circuit.add(Gate(tuple(signals), (-1, 1), 0))
+        return circuit.at_least(zip(signals, (-1, 1)), 0)
     if len(signals) > 2 and (loose := {"nand", "nor"} & set(node.operators)):
         raise ReadError(
             f"{loose.pop()} is not associative: add brackets, or write it as nand(a, b, c)"
@@ -107,16 +107,16 @@ def _connect(circuit: Circuit, node: Apply, signals: list[int]) -> int:
 
 def _compare(circuit: Circuit, sign: str, difference: Value) -> int:
     *weights, constant = whole_multiples([*difference.terms.values(), difference.constant])[0]
-    at_least = Gate(tuple(difference.terms), tuple(weights), -constant)
-    above = at_least._replace(threshold=1 - constant)
+    signals = list(difference.terms)
     if sign in ("==", "!="):
         if sorted(weights) == [-1, 1] and not constant:
-            return circuit.operator("xnor" if sign == "==" else "xor", at_least.sources)
-        bounds = [circuit.add(at_least), circuit.add(above.negated())]
-        return circuit.operator("and" if sign == "==" else "nand", bounds)
-    return circuit.add(
-        {">=": at_least, ">": above, "<": at_least.negated(), "<=": above.negated()}[sign]
-    )
+            return circuit.operator("xnor" if sign == "==" else "xor", signals)
+        sides = [_compare(circuit, side, difference) for side in (">=", "<=")]
+        return circuit.operator("and" if sign == "==" else "nand", sides)
+    if "<" in sign:
+        weights, constant = [-weight for weight in weights], -constant
+    strict = "=" not in sign
+    return circuit.at_least(zip(signals, weights), strict - constant)
 
 
 def _is_truth(value: Value) -> bool:

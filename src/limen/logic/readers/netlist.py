@@ -9,13 +9,13 @@ from limen.support.errors import ReadError, excerpt, note
 from limen.support.topological import dependency_order
 
 
-class Cell(NamedTuple):
+class Definition(NamedTuple):
     sources: Sequence[str]
     make: Callable[[Circuit, Sequence[int]], int]
     line: int
 
 
-class Latch(NamedTuple):
+class FlipFlop(NamedTuple):
     source: str
     initial: int | None  # None if the file leaves it open
     line: int
@@ -28,10 +28,10 @@ class Latch(NamedTuple):
 class Netlist:
     inputs: dict[str, int] = field(default_factory=dict)  # name -> line
     outputs: dict[str, int] = field(default_factory=dict)
-    cells: dict[str, Cell] = field(default_factory=dict)
-    latches: dict[str, Latch] = field(default_factory=dict)
+    cells: dict[str, Definition] = field(default_factory=dict)
+    latches: dict[str, FlipFlop] = field(default_factory=dict)
 
-    def add_latch(self, name: str, latch: Latch) -> None:
+    def add_latch(self, name: str, latch: FlipFlop) -> None:
         self._require_new(name, latch.line)
         self.latches[name] = latch
 
@@ -39,7 +39,7 @@ class Netlist:
         self._require_new(name, line)
         self.inputs[name] = line
 
-    def define(self, name: str, cell: Cell) -> None:
+    def define(self, name: str, cell: Definition) -> None:
         self._require_new(name, cell.line)
         self.cells[name] = cell
 
@@ -89,7 +89,7 @@ class Netlist:
         if not self.outputs:
             raise ReadError("there is no output")
         circuit = Circuit([*self.inputs, *self.latches])
-        signals = self.add_to(circuit, {name: index for index, name in enumerate(circuit.inputs)})
+        signals = self.add_to(circuit, dict(zip(circuit.inputs, circuit.graph.inputs)))
         self._require_one_clock(signals)
         for name, signal in signals.items():
             circuit.name(signal, name)
@@ -100,7 +100,7 @@ class Netlist:
         """By signal, since a clock has another name in each subcircuit."""
         clocks = set()
         for latch in self.latches.values():
-            if signals.get(latch.clock, -1) >= len(self.inputs):
+            if signals.get(latch.clock, 0) >> 1 > len(self.inputs):
                 fault = f"the clock {excerpt(latch.clock)} is gated"
                 raise ReadError(f"{fault}, and a network has one plain clock", latch.line)
             if latch.clock:

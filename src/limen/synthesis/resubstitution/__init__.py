@@ -1,4 +1,4 @@
-"""A local search for smaller or shallower networks, on one piece of a draft at a time."""
+"""A local search for smaller or shallower networks, on one piece of a graph at a time."""
 
 import random
 from collections.abc import Mapping, Sequence
@@ -7,9 +7,10 @@ from typing import NamedTuple, final
 
 import numpy as np
 
-from limen.circuits.threshold_graph import Bounds, Unit
+from limen.circuits.threshold_graph import ThresholdGate
 from limen.circuits.truth_tables import as_column, input_tables
 from limen.support.jit import compiled
+from limen.synthesis.constraints import Constraints
 from limen.synthesis.resubstitution import resubstitute, state
 from limen.verify.stimuli import random_rows
 
@@ -47,10 +48,10 @@ class Search:
     def __init__(
         self,
         inputs: Mapping[int, int],
-        units: Mapping[int, Unit],
+        units: Mapping[int, ThresholdGate],
         roots: Mapping[int, int],
         cares: Mapping[int, int],
-        bounds: Bounds,
+        constraints: Constraints,
         layers: Mapping[int, int] | None,
         mode: Mode,
     ) -> None:
@@ -69,8 +70,8 @@ class Search:
         s.complete = bool(guards) or width <= (6 if interpreted else _LISTED_INPUTS)
         s.rows = 1 << width if s.complete else 64 if interpreted else _SAMPLE_ROWS
         s.stride, s.cursor = s.rows + 64, s.rows // 4
-        s.max_weight = min(bounds.max_weight, HEAVIEST)
-        s.max_fan_in = min(bounds.max_fan_in, state.FAN_IN)
+        s.max_weight = min(constraints.max_weight, HEAVIEST)
+        s.max_fan_in = min(constraints.max_fan_in, state.FAN_IN)
         s.layered, s.careful = layers is not None, careful
         chance, rows = random.Random(seed), int(s.rows)
         tables = input_tables(width) if s.complete else random_rows(width, rows, chance)
@@ -102,8 +103,8 @@ class Search:
         self._search(s, resubstitute.SHRINKING, 0)
 
     @staticmethod
-    def takes(unit: Unit) -> bool:
-        return Bounds(HEAVIEST, state.FAN_IN).allow(unit)
+    def takes(unit: ThresholdGate) -> bool:
+        return Constraints(HEAVIEST, state.FAN_IN).allow(unit)
 
     @property
     def work(self) -> int:
@@ -113,7 +114,7 @@ class Search:
         """Do about this much work. True if more would be in vain."""
         return bool(self._search(self._state, aim.value, self.work + work))
 
-    def units(self, spare: Sequence[int]) -> dict[int, Unit]:
+    def units(self, spare: Sequence[int]) -> dict[int, ThresholdGate]:
         """The units as they now stand, in order. `spare` has signals for the spare slots."""
         s, unused = self._state, iter(spare)
         signals = self._signals[: -state.SPARE] + [next(unused) for _ in range(state.SPARE)]
@@ -121,7 +122,7 @@ class Search:
         result = {}
         for slot in s.order[: s.n_order].tolist():
             read = [signals[source] for source in sources[slot][: fan_in[slot]].tolist()]
-            result[signals[slot]] = Unit(
+            result[signals[slot]] = ThresholdGate(
                 dict(zip(read, weights[slot].tolist())), int(thresholds[slot])
             )
         return result
