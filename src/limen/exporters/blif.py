@@ -28,13 +28,10 @@ def write(net: Network, title: str) -> tuple[bytes, Export]:
             lines.append(f".latch {source} {past[signal, delay]} {int(on)}")
             source = past[signal, delay]
 
-    # The circuit's signals are the inputs, then a tap for each delayed source, then the units.
-    gates, taps = Gates(len(circuit.inputs)), len(circuit.taps)
-    literals = circuit.literals(gates, gates.inputs)
-    del literals[first : first + taps]
-    tapped = [
-        past[each.signal - taps * (each.signal >= first), each.delay] for each in circuit.taps
-    ]
+    gates, graph = Gates(len(circuit.inputs)), circuit.graph
+    lowered = graph.lower(gates, gates.inputs)
+    literals = [*gates.inputs[:first], *(lowered[2 * unit] for unit in graph.units)]
+    tapped = [past[tap] for tap in net.connections.taps]
     # For each node, the wire that carries it, and whether the wire is its negation.
     wires = {node: (name, 0) for node, name in enumerate([*names.signals[:first], *tapped], 1)}
     for name, literal in zip(names.signals, literals):

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from limen.circuits.lowering import whole_unit
 from limen.circuits.tabulation import tabulate
-from limen.circuits.threshold_graph import Unit
+from limen.circuits.threshold_graph import ThresholdGate
 from limen.circuits.truth_tables import as_column
 from limen.network.network import Network
 from limen.network.rows import counting
@@ -49,7 +49,7 @@ def explain(net: Network, unit: str) -> str:
     sources, weights, threshold = whole_unit(net, index)
     links = list(zip(sources, net.connections.delays[net.connections.of(index)].tolist()))
     numbers = {link: number for number, link in enumerate(dict.fromkeys(links), 1)}
-    sizes, need = Unit.of(
+    sizes, need = ThresholdGate.of(
         ((2 * numbers[link], w) for link, w in zip(links, weights)), threshold
     ).positive()
     names = [

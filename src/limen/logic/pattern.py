@@ -124,7 +124,7 @@ class Pattern(Spec):
         )
 
         def feed(gates: Gates, bits: Sequence[int]) -> tuple[Sequence[int], Sequence[int]]:
-            literals = numbering.literals(gates, bits)
+            literals = numbering.graph.lower(gates, bits)
             found = [literals[signal] for signal in tables]
             return found[: len(self._classes)], found[len(self._classes) :]
 
@@ -143,18 +143,19 @@ class Pattern(Spec):
         """The automaton in AND and OR gates, with a tap for each state."""
         states, first = self._automaton.states, len(self.inputs)
         circuit = Circuit([*self.inputs, *[""] * len(states)])
-        place = {characters: k for k, characters in enumerate(self._classes)}
+        inputs = circuit.graph.inputs
+        place = dict(zip(self._classes, inputs))
         circuit.taps = [Tap(circuit.constant(0), 1, 1)]
         for characters, sources in states[1:]:
             if characters is None:
                 taps = [circuit.taps[source] for source in sources]
-                signal = circuit.operator("or", [tap.signal for tap in taps])
+                signal = circuit.operator("or", [tap.source for tap in taps])
                 circuit.taps.append(Tap(signal, 1, max(tap.initial for tap in taps)))
             else:
-                before = circuit.operator("or", [first + source for source in sources])
+                before = circuit.operator("or", [inputs[first + source] for source in sources])
                 circuit.taps.append(Tap(circuit.operator("and", [place[characters], before]), 1, 0))
-        circuit.names = {tap.signal: name for tap, name in zip(circuit.taps, self._names)}
-        ends = [circuit.taps[state].signal for state in self._automaton.accepting]
+        circuit.names = {tap.source: name for tap, name in zip(circuit.taps, self._names)}
+        ends = [circuit.taps[state].source for state in self._automaton.accepting]
         circuit.outputs["match"] = circuit.operator("or", ends)
         return circuit
 

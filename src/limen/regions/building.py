@@ -9,7 +9,7 @@ from limen.synthesis.options import Options
 def candidates(body: Body, options: Options) -> list[Formula]:
     """Those within the bounds, the best first. Weights are bounded only past the first layer."""
     formulas = [*body.formulas(options)]
-    if options.bounds.layered:
+    if options.constraints.layered:
         formulas = [formula.with_draft(layered(formula.draft)) for formula in formulas]
 
     def cost(formula: Formula) -> tuple[int, ...]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from limen.circuits.threshold_graph import Unit
+from limen.circuits.threshold_graph import ThresholdGate
 
 _LISTED_TOTAL = 1 << 16  # of the weights whose subset sums are listed
 
@@ -12,7 +12,7 @@ class Residue(NamedTuple):
     """Pairs of literals that are meant to be equal, and only what those still depend on."""
 
     tests: list[int]
-    units: Sequence[tuple[int, Unit]]  # in order
+    units: Sequence[tuple[int, ThresholdGate]]  # in order
     pairs: Sequence[tuple[int, int]]
 
     @property
@@ -44,9 +44,9 @@ class Residue(NamedTuple):
         return Residue([test for test in self.tests if test in needed], kept[::-1], pairs)
 
 
-def _substituted(unit: Unit, known: dict[int, int]) -> Unit:
+def _substituted(unit: ThresholdGate, known: dict[int, int]) -> ThresholdGate:
     terms = [(known.get(source, 2 * source), weight) for source, weight in unit.weights.items()]
-    unit = Unit.of(terms, unit.threshold)
+    unit = ThresholdGate.of(terms, unit.threshold)
     sizes = [abs(weight) for weight in unit.weights.values()]
     if len(sizes) < 3 or max(sizes) == 1 or (rest := sum(sizes)) > _LISTED_TOTAL:
         return unit
@@ -57,5 +57,5 @@ def _substituted(unit: Unit, known: dict[int, int]) -> Unit:
         sums, rest = sums | sums << size, rest - size
         lowest = max(0, need - rest)
         if not sums >> lowest & (1 << need - lowest) - 1:
-            return Unit.of(ordered[:count], need)
+            return ThresholdGate.of(ordered[:count], need)
     return unit

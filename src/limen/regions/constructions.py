@@ -3,9 +3,10 @@
 from collections.abc import Callable, Sequence
 from typing import final
 
-from limen.circuits.threshold_graph import Bounds, Draft
+from limen.circuits.threshold_graph import ThresholdGraph
 from limen.regions.formula import Formula, Test
 from limen.regions.rings import Point, Ring, cross, dot
+from limen.synthesis.constraints import Constraints
 from limen.synthesis.counting import threshold
 
 Polygon = Sequence[Ring]
@@ -20,7 +21,7 @@ class Drafter:
     """
 
     def __init__(
-        self, outputs: Sequence[Sequence[Polygon]], bounds: Bounds, share: bool = True
+        self, outputs: Sequence[Sequence[Polygon]], bounds: Constraints, share: bool = True
     ) -> None:
         self._outputs, self._bounds = outputs, bounds
         self._tests: list[Test] = []
@@ -32,7 +33,7 @@ class Drafter:
                     self._tests.append(side)
                     known[side] = 2 * len(self._tests)
             self._sides[id(ring)] = [known[side] for side in ring.sides]
-        self._draft = Draft(len(self._tests))
+        self._draft = ThresholdGraph(len(self._tests))
 
     def nested(self) -> Formula:
         """ANDs and ORs that use each side once, and cut nothing inside."""

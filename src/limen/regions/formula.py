@@ -8,8 +8,8 @@ from typing import Any, final
 
 import numpy as np
 
-from limen.circuits.circuit import Circuit, Gate
-from limen.circuits.threshold_graph import Draft
+from limen.circuits.circuit import Circuit
+from limen.circuits.threshold_graph import ThresholdGraph
 from limen.circuits.xag import Gates
 from limen.engines.sliced import SlicedEngine
 from limen.logic.spec import Logic
@@ -33,10 +33,10 @@ class Formula:
     """Signal k of the draft is `tests[k - 1]`."""
 
     tests: Sequence[Test]
-    draft: Draft
+    draft: ThresholdGraph
     notes: Mapping[int, str] = field(default_factory=dict)
 
-    def with_draft(self, draft: Draft) -> "Formula":
+    def with_draft(self, draft: ThresholdGraph) -> "Formula":
         return Formula(self.tests, draft, self.notes)
 
     def read_tests(self) -> list[int]:
@@ -62,21 +62,15 @@ class Formula:
         """With the smallest logic found, for whatever values the tests may have."""
         circuit = self.circuit()
 
-        def provable(draft: Draft) -> bool:
-            return verify_quickly(draft.network(circuit), Logic(circuit)).status != "unknown"
+        def provable(draft: ThresholdGraph) -> bool:
+            net = draft.network(circuit.inputs, list(circuit.outputs))
+            return verify_quickly(net, Logic(circuit)).status != "unknown"
 
         return self.with_draft(optimise(circuit, options, provable))
 
     def circuit(self) -> Circuit:
         """The Boolean part, with the tests as free inputs."""
-        circuit = Circuit([f"t{index}" for index in range(len(self.tests))])
-        signals = {signal: signal - 1 for signal in range(1, len(self.tests) + 1)}
-        draft = self.draft.upright()
-        for signal, (weights, threshold) in draft.units.items():
-            gate = Gate(tuple(map(signals.__getitem__, weights)), (*weights.values(),), threshold)
-            signals[signal] = circuit.add(gate)
-        circuit.outputs = {f"o{i}": signals[output >> 1] for i, output in enumerate(draft.outputs)}
-        return circuit
+        return Circuit.over(self.draft)
 
     def contains(self, X: Array) -> Array:
         """(rows, outputs), exactly. A float stands for the decimal that it prints as."""

@@ -7,7 +7,7 @@ from typing import final
 
 import numpy as np
 
-from limen.circuits.threshold_graph import Draft
+from limen.circuits.threshold_graph import ThresholdGraph
 from limen.network.metadata import Label
 from limen.network.network import Network
 from limen.network.verdict import Verdict
@@ -45,8 +45,8 @@ class Inequalities(Body):
     def formulas(self, options: Options) -> Sequence[Formula]:
         if options.method == "textbook":
             return [self._flat]
-        bounds = options.bounds
-        inner = replace(options, bounds=bounds._replace(layered=False)).below_a_layer()
+        bounds = options.constraints
+        inner = replace(options, constraints=bounds._replace(layered=False)).below_a_layer()
         return [self._flat.optimised(inner)]
 
     def verify(self, net: Network, places: Places, tolerance: float, effort: float) -> Verdict:
@@ -66,7 +66,7 @@ class Inequalities(Body):
             for test in self._formula.tests
         ]
         literals = {side: 0 for group in groups for side in group}
-        draft = Draft(len(literals))
+        draft = ThresholdGraph(len(literals))
         literals = dict(zip(literals, draft.inputs))
         wholes = [draft.add([(literals[s], 1) for s in group], len(group)) for group in groups]
         draft.outputs = draft.include(self._formula.draft, wholes)

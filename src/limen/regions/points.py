@@ -6,7 +6,7 @@ from typing import Any, final
 
 import numpy as np
 
-from limen.circuits.threshold_graph import Bounds, Draft
+from limen.circuits.threshold_graph import ThresholdGraph
 from limen.network.labels import as_decisions
 from limen.network.network import Network
 from limen.network.verdict import Counterexample, Verdict
@@ -17,6 +17,7 @@ from limen.regions.trees import tree_formula
 from limen.support.errors import InputError, ReadError, counted, excerpt
 from limen.support.numbers import Array, exact
 from limen.synthesis.collapse import fused
+from limen.synthesis.constraints import Constraints
 from limen.synthesis.options import Options
 from limen.verify.halfspaces import HalfSpace, plane_of
 
@@ -34,7 +35,7 @@ def class_outputs(classes: Sequence[Any]) -> tuple[list[int], tuple[str, ...]]:
 
 
 def _also_fused(formula: Formula, options: Options) -> list[Formula]:
-    return [formula, formula.with_draft(fused(formula.draft, options.bounds))]
+    return [formula, formula.with_draft(fused(formula.draft, options.constraints))]
 
 
 @final
@@ -62,7 +63,11 @@ class Points(Body):
 
     def formulas(self, options: Options) -> Sequence[Formula]:
         # On a few points cuts do as well as a tree, whose library takes seconds to load.
-        plain = (options.method, options.for_depth, options.bounds) == (None, False, Bounds())
+        plain = (options.method, options.for_depth, options.constraints) == (
+            None,
+            False,
+            Constraints(),
+        )
         few = plain and len(self._y) <= _FEW_POINTS
         if few and (peeled := peel(self._X, self._y, _FEW_CUTS, _WORK)):
             return _also_fused(self._decision_list(*peeled), options)
@@ -108,7 +113,7 @@ class Points(Body):
         planes = [
             plane_of([*map(exact, cut.weights.tolist()), -exact(cut.threshold)]) for cut in cuts
         ]
-        draft = Draft(len(cuts))
+        draft = ThresholdGraph(len(cuts))
         for wanted in self._wanted:
             rest = int(otherwise == wanted)
             for literal, cut in zip(draft.inputs[::-1], cuts[::-1]):

@@ -8,7 +8,7 @@ from typing import Any, final
 
 import numpy as np
 
-from limen.circuits.threshold_graph import Draft
+from limen.circuits.threshold_graph import ThresholdGraph
 from limen.logic import Logic
 from limen.network import reference
 from limen.network.activations import STEPS, Activation
@@ -84,10 +84,12 @@ class Claim:
             net.tests[s - 1] not in literals for s in net.read_tests()
         ):
             return None
-        draft = Draft(len(flat.tests))
+        draft = ThresholdGraph(len(flat.tests))
         draft.outputs = draft.include(net.draft, [literals.get(test, 0) for test in net.tests])
         wanted = flat.circuit()
-        if not Logic(wanted).verify(draft.network(wanted), effort=effort):
+        if not Logic(wanted).verify(
+            draft.network(wanted.inputs, list(wanted.outputs)), effort=effort
+        ):
             return None
         exact = set(unfolded.rounding) <= {None} and flat is self.region
         return self._proved(self.new_band(), exact, "by its logic")

@@ -7,7 +7,6 @@ from typing import Any, final
 import numpy as np
 import shapely
 
-from limen.circuits.threshold_graph import UNBOUNDED, Bounds
 from limen.network.metadata import Label
 from limen.network.network import Network
 from limen.network.verdict import Verdict
@@ -22,6 +21,7 @@ from limen.support import limits
 from limen.support.errors import ReadError, counted, excerpt, note
 from limen.support.numbers import Array
 from limen.synthesis.collapse import fused
+from limen.synthesis.constraints import UNBOUNDED, Constraints
 from limen.synthesis.options import Options
 
 MOST_EDGES = 1_000_000
@@ -54,7 +54,7 @@ class Shapes(Body):
         return self._exact.contains(X)
 
     def formulas(self, options: Options) -> Sequence[Formula]:
-        bounds, polygons = options.bounds, [shapely.get_parts(area) for area in self._areas]
+        bounds, polygons = options.constraints, [shapely.get_parts(area) for area in self._areas]
         rounding = EPSILON * float(np.abs(self._edges).max())
         if options.method == "textbook":
             parts = [
@@ -87,7 +87,7 @@ class Shapes(Body):
     @cached_property
     def _exact(self) -> Formula:
         rings = [[rings_of(each) for each in shapely.get_parts(area)] for area in self._areas]
-        return Drafter(rings, Bounds(UNBOUNDED)).signed_sum()
+        return Drafter(rings, Constraints(UNBOUNDED)).signed_sum()
 
 
 def _areas(given: Mapping[Label | None, Sequence[Any]]) -> dict[Label | None, Any]:

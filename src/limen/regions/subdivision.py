@@ -11,7 +11,7 @@ from typing import NamedTuple, final
 
 import numpy as np
 
-from limen.circuits.threshold_graph import Draft
+from limen.circuits.threshold_graph import ThresholdGraph
 from limen.regions.balls import Ball
 from limen.regions.bands import Band, SurfaceBand
 from limen.regions.cofactor import Residue
@@ -169,8 +169,8 @@ class Subdivision:
         return self._slabs[signal, signs]
 
 
-def _joined(net: Draft, region: Draft) -> Residue:
-    both = Draft(net.n_inputs + region.n_inputs)
+def _joined(net: ThresholdGraph, region: ThresholdGraph) -> Residue:
+    both = ThresholdGraph(net.n_inputs + region.n_inputs)
     actual = both.include(net, both.inputs[: net.n_inputs])
     wanted = both.include(region, both.inputs[net.n_inputs :])
     tests = list(range(1, both.n_inputs + 1))

@@ -8,7 +8,7 @@ from typing import Any
 
 import shapely
 
-from limen.circuits.threshold_graph import Draft
+from limen.circuits.threshold_graph import ThresholdGraph
 from limen.network.network import Network
 from limen.regions.formula import Formula
 from limen.regions.subdivision import Subdivision
@@ -24,7 +24,7 @@ def traced(net: Network, output: str | None, bounds: Sequence[float] | None) -> 
     if output not in net.outputs and (output is not None or len(net.outputs) > 1):
         raise OptionError(f"name one of the outputs: {listed(net.outputs)}")
     formula = unfold(net, (0, 1), [0 if output is None else net.outputs.index(output)]).formula
-    nowhere = Formula([], Draft(0))
+    nowhere = Formula([], ThresholdGraph(0))
     nowhere.draft.outputs = [0]
     pieces = Subdivision(formula, nowhere, 2).differences()
     cells = [piece.cell for piece in pieces if piece.cell.dimension == 2]

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from limen.circuits.threshold_graph import Draft
+from limen.circuits.threshold_graph import ThresholdGraph
 from limen.regions.formula import Formula
 from limen.support.numbers import exact
 from limen.verify.halfspaces import HalfSpace, across, opposite
@@ -42,7 +42,7 @@ def tree_formula(
         literal = 2 * tests.setdefault(HalfSpace(opposite(plane)), len(tests) + 1)
         for side, child in ((1, right[node]), (0, left[node])):
             waiting.append((child, path | {(feature, side): literal ^ side}))
-    draft = Draft(len(tests))
+    draft = ThresholdGraph(len(tests))
     for index in wanted:
         paths = [draft.add([(each, 1) for each in path], len(path)) for path in leaves[index]]
         draft.outputs.append(draft.add([(path, 1) for path in paths], 1))

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
-from limen.circuits.threshold_graph import Draft
+from limen.circuits.threshold_graph import ThresholdGraph
 from limen.network.activations import STEPS, Activation
 from limen.network.network import Network
 from limen.regions.formula import Formula
@@ -62,7 +62,7 @@ def unfold(net: Network, places: Sequence[int], outputs: Sequence[int]) -> Unfol
                 )
         steps.append((first + unit, logic, cases, strict))
 
-    draft, literals = Draft(len(tests)), dict[int, int]()
+    draft, literals = ThresholdGraph(len(tests)), dict[int, int]()
 
     def reaches(logic: dict[int, Exact], need: Exact, strict: bool = False) -> int:
         *sizes, whole = whole_multiples([*logic.values(), need])[0]
