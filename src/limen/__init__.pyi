@@ -1,6 +1,7 @@
 from . import gallery
 from .api import build, check, load, read, separable
 from .drawing import draw
+from .drawing.explorer import Explorer, explore
 from .engines.packing import pack, unpack
 from .engines.stepper import Stepper
 from .exporters import export, to_torch
@@ -12,6 +13,7 @@ from .logic.transitions import Transitions, transitions
 from .network.builder import Builder
 from .network.network import Network
 from .network.verdict import Counterexample, Verdict
+from .properties import Property
 from .regions import Region
 from .support.errors import (
     InputError,
@@ -32,6 +34,7 @@ __version__: str
 __all__ = [
     "Builder",
     "Counterexample",
+    "Explorer",
     "Function",
     "InputError",
     "LimenError",
@@ -42,6 +45,7 @@ __all__ = [
     "NoteWarning",
     "OptionError",
     "Pattern",
+    "Property",
     "ReadError",
     "Region",
     "Separation",
@@ -54,6 +58,7 @@ __all__ = [
     "check",
     "draw",
     "explain",
+    "explore",
     "export",
     "from_sklearn",
     "from_torch",
