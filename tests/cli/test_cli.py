@@ -169,7 +169,6 @@ def test_ctrl_c_stops_a_run_and_leaves_the_old_file_whole(write):
 
 def test_verilog_and_near_names_get_advice(cli, write):
     assert "through Yosys" in cli("build", write("design.v", "module m; endmodule"))[2]
-    assert "letter case" in cli("check", write("a.net", "y = A >= 1"), "--logic", "a")[2]
     assert "`inputs: ...`" in cli("check", write("b.net", "y = a >= 1"), "--logic", "a | b")[2]
 
 

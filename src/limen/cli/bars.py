@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from limen.support.progress import Advance, display, silent
+from limen.support.progress import Advance, display
 
 _PATIENCE = 0.5  # seconds
 
@@ -27,6 +27,11 @@ def bar(label: str, total: float) -> Iterator[Advance]:
         if shown is not None:
             shown.update(0, completed=done)
 
+    @contextmanager
+    def inner(label: str, total: float) -> Iterator[Advance]:
+        """One bar at a time. Work inside only makes it show."""
+        yield lambda amount: advance(0)
+
     with ExitStack() as stack:
-        stack.callback(display.reset, display.set(silent))  # one bar at a time
+        stack.callback(display.reset, display.set(inner))
         yield advance

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from limen.circuits.circuit import Circuit, Gate
+from limen.circuits.circuit import Circuit
+from limen.circuits.threshold_graph import ThresholdGate
 from limen.drawing.activity import as_rows
 from limen.drawing.truth import wanted
 from limen.functions import Function
@@ -83,24 +84,36 @@ def _gates(net: Network, spec: Logic | Pattern) -> dict[str, Any] | None:
     else:
         automaton = spec.construct()
         circuit, alphabet = Circuit.of(automaton), net.alphabet and automaton.alphabet
-    if len(circuit.gates) > _MOST_GATES:
+    if len(circuit.graph.units) > _MOST_GATES:
         return None
     if alphabet:  # the two may part the characters differently, so each reads the text itself
         inputs, outputs = [], [net.outputs.index("match") if "match" in net.outputs else 0]
     else:
         inputs, outputs = spec.match(net)
-    own = [(signal, circuit.dont_cares.get(name)) for name, signal in circuit.outputs.items()]
+    graph = circuit.graph
+    # The page numbers the inputs from 0, then the constant, and then the gates.
+    places = {s: k for k, s in enumerate([*range(1, graph.n_inputs + 1), 0, *graph.units])}
+    gates = [_gate(gate, places) for gate in (ThresholdGate({}, 1), *graph.units.values())]
+
+    def place(literal: int | None) -> int | None:
+        if literal is None:
+            return None
+        gates.append(_gate(ThresholdGate.summed([(literal, 1)], 1), places))
+        return graph.n_inputs + len(gates) - 1
+
+    own = [(place(v), place(circuit.dont_cares.get(name))) for name, v in circuit.outputs.items()]
     asked = dict(zip(outputs, own))
     return {
         "alphabet": alphabet,
         "inputs": np.argsort(inputs).tolist(),
-        "taps": circuit.taps,
-        "gates": list(map(_gate, circuit.gates)),
-        "outputs": [asked.get(place, (None, None)) for place in range(len(net.outputs))],
+        "taps": [(place(tap.source), tap.delay, tap.initial) for tap in circuit.taps],
+        "gates": gates,
+        "outputs": [asked.get(output, (None, None)) for output in range(len(net.outputs))],
     }
 
 
-def _gate(gate: Gate) -> tuple[Any, ...]:
-    fits = sum(map(abs, gate.weights)) + abs(gate.threshold) <= FLOAT_INTEGERS
+def _gate(gate: ThresholdGate, places: dict[int, int]) -> tuple[Any, ...]:
+    fits = sum(map(abs, gate.weights.values())) + abs(gate.threshold) <= FLOAT_INTEGERS
     number = int if fits else str
-    return gate.sources, list(map(number, gate.weights)), number(gate.threshold), gate.parity
+    sources = [places[signal] for signal in gate.weights]
+    return sources, list(map(number, gate.weights.values())), number(gate.threshold), False
