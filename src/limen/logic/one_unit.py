@@ -2,33 +2,37 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, islice
-from typing import TYPE_CHECKING
 
 from limen.circuits.lowering import whole_unit
 from limen.circuits.tabulation import tabulate
 from limen.circuits.threshold_graph import ThresholdGate
 from limen.circuits.truth_tables import as_column
+from limen.logic.spec import Logic
 from limen.network.network import Network
 from limen.network.rows import counting
 from limen.support import limits
 from limen.support.errors import LimitError, NetworkError, OptionError, excerpt, listed
 from limen.support.names import quoted
 from limen.verify.separability import Separation, separate
+from limen.verify.spec import Spec
 
-if TYPE_CHECKING:
-    from limen.logic.spec import Logic
-
+_MOST_INPUTS_KEPT = 12  # even if unread, so that rows are those of the table that people see
 _MOST_PRODUCTS = 12  # a longer sum of products explains less than a count does
 
 
-def separate_output(spec: "Logic", output: str | None) -> Separation:
-    if spec.circuit.taps:
-        raise OptionError("separable takes a specification with no time in it")
+def chosen_output(spec: Spec, output: str | None) -> str:
     if output is None and len(spec.outputs) == 1:
-        output = spec.outputs[0]
+        return spec.outputs[0]
     if output is None or output not in spec.outputs:
         raise OptionError(f"name one of the outputs: {listed(spec.outputs)}")
-    whole = len(spec.inputs) <= 12  # so that rows are those of the truth table that people see
+    return output
+
+
+def separate_output(spec: Logic, output: str | None) -> Separation:
+    if spec.circuit.taps:
+        raise OptionError("separable takes a specification with no time in it")
+    output = chosen_output(spec, output)
+    whole = len(spec.inputs) <= _MOST_INPUTS_KEPT
     (table,) = tabulate(spec.circuit.only(output), limits.TABULATED_BITS, whole=whole)
     if table is None:
         raise LimitError(f"{excerpt(output)} reads more than {limits.TABULATED_BITS} inputs")

@@ -1,5 +1,6 @@
 """Pattern: a regular expression, as a specification in time."""
 
+import random
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -28,8 +29,25 @@ from limen.verify.spec import Spec
 
 @final
 class Pattern(Spec):
-    """After each character, whether the text so far is a full match. Each class is an input.
+    """A regular expression, as a specification in time.
 
+    The network reads a character a tick, and says whether the text so far is a full match. It has
+    an input for each class of characters.
+
+    Parameters
+    ----------
+    pattern : str or re.Pattern
+        As in Python's `re`, but without back-references, lookarounds and inner anchors.
+    flags : int, optional
+        Those of `re`, such as `re.IGNORECASE`.
+
+    Raises
+    ------
+    ReadError
+        If the pattern is malformed, or uses what no finite automaton can do.
+
+    Examples
+    --------
     >>> spec = Pattern("(a|b)*abb")
     >>> net = spec.construct()
     >>> net.run(spec.encode("abba"))[:, 0].tolist(), net.matches("babb")
@@ -54,9 +72,35 @@ class Pattern(Spec):
     def __repr__(self) -> str:
         return f"<Pattern: {excerpt(self.pattern)}>"
 
+    def _facts(self) -> dict[str, str]:
+        return super()._facts() | {"pattern": self.pattern}
+
     def encode(self, text: str) -> Array:
         """(len(text), inputs) of bools, for `net.run`."""
         return self._alphabet.encode(text)
+
+    def near_matches(self, count: int, length: int) -> list[str]:
+        """Texts from random walks through the automaton. Every second one has a character changed.
+
+        Random texts would seldom match. These are the same at every call.
+        """
+        chance, states = random.Random(0), self._automaton.states
+        followers: list[list[int]] = [[] for _ in states]
+        for index, state in enumerate(states):
+            for source in state.sources:
+                followers[source].append(index)
+        any_class = [chr(start) for start in self._alphabet.starts.tolist()]
+        texts = []
+        for number in range(count):
+            text, here = list[str](), START
+            while len(text) < length and followers[here]:
+                here = chance.choice(followers[here])
+                if ranges := states[here].characters:
+                    text.append(chr(chance.randint(*chance.choice(ranges))))
+            if text and number % 2:
+                text[chance.randrange(len(text))] = chance.choice(any_class)
+            texts.append("".join(text + chance.choices(any_class, k=length - len(text))))
+        return texts
 
     def construct(self, **options: Any) -> Network:
         if options.get("method") not in (None, "textbook"):
@@ -98,7 +142,7 @@ class Pattern(Spec):
         expected = np.array([START in self._automaton.accepting])
         if witness.text:
             steps = self.encode(witness.text).astype(int)
-            expected, _ = sec.expected_at(self._machine, problem.net, steps, witness.tick)
+            expected, _ = sec.expected_at(self.machine, problem.net, steps, witness.tick)
         return problem.wrong_bits(expected, miter.as_bits(problem.net, values))
 
     def _by_empty_text(self, problem: Problem[Any]) -> Outcome:
@@ -128,15 +172,16 @@ class Pattern(Spec):
             found = [literals[signal] for signal in tables]
             return found[: len(self._classes)], found[len(self._classes) :]
 
-        outcome = sec.compare(problem, self._machine, width, feed)
+        outcome = sec.compare(problem, self.machine, width, feed)
         if not isinstance(outcome, sec.Failure):
             return outcome
         numbers = [as_integer(np.array(row[::-1], bool)) % len(kinds) for row in outcome.rows]
         text = "".join(_plainest(joint, kind_of.ravel() == number) for number in numbers)
-        return outcome.witness(net, self._machine, kinds[numbers, len(self._classes) :], text)
+        return outcome.witness(net, self.machine, kinds[numbers, len(self._classes) :], text)
 
     @cached_property
-    def _machine(self) -> Machine:
+    def machine(self) -> Machine:
+        """The automaton as one side of a product machine."""
         return Machine(System.of(self._circuit()))
 
     def _circuit(self) -> Circuit:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, final
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from limen.circuits.circuit import Circuit
@@ -11,15 +12,31 @@ from limen.logic.readers.formula import read_formulas
 from limen.logic.readers.function import Widths, tabulate
 from limen.network.metadata import Meaning
 from limen.network.network import Network
+from limen.network.rows import counting
 from limen.support.errors import OptionError, excerpt
+from limen.support.notebook import MOST_ROWS, html_table
 from limen.verify.equivalence import CircuitSpec
 from limen.verify.spec import THRESHOLD_OPTIONS
 
 
 @final
 class Logic(CircuitSpec):
-    """Boolean functions, from formulas, a Python function or a Boolean network.
+    """A specification of Boolean functions, which may have a memory.
 
+    Call it as you would a network, to get the outputs that it asks for.
+
+    Parameters
+    ----------
+    source : str, callable or Network
+        Formulas, a Python function of bits, or a Boolean network. `limen.read` takes a file.
+
+    Raises
+    ------
+    ReadError
+        If the formulas cannot be understood. The error has its line and column.
+
+    Examples
+    --------
     >>> spec = Logic("sum = a ^ b ^ c; carry = a + b + c >= 2")
     >>> spec.inputs, spec.outputs
     (('a', 'b', 'c'), ('sum', 'carry'))
@@ -52,10 +69,26 @@ class Logic(CircuitSpec):
         inputs: Widths | None = None,
         outputs: Widths | None = None,
     ) -> "Logic":
-        """Tabulate a function of bits or small integers. It returns None for a don't-care.
+        """Tabulate a function of bits or of small integers.
 
-        `inputs` and `outputs` are names, or map names to their numbers of bits.
+        Parameters
+        ----------
+        function : callable
+            It is called for every row, and returns None for a don't-care.
+        inputs, outputs : sequence of str or mapping, optional
+            Names, or each name's number of bits. By default the function's parameters are bits.
 
+        Returns
+        -------
+        Logic
+
+        Raises
+        ------
+        LimitError
+            If the inputs have more than 24 bits.
+
+        Examples
+        --------
         >>> Logic.from_function(lambda a, b: a + b, {"a": 2, "b": 2}, {"sum": 3}).outputs
         ('sum[0]', 'sum[1]', 'sum[2]')
         """
@@ -71,10 +104,43 @@ class Logic(CircuitSpec):
         outputs: Sequence[str] | None = None,
         missing: str | int | None = None,
     ) -> "Logic":
-        """From rows of inputs and outputs. Absent rows are `missing`: 0, 1 or "dont-care"."""
+        """Take a truth table as arrays.
+
+        Parameters
+        ----------
+        X : array of shape (rows, inputs)
+        Y : array of shape (rows,) or (rows, outputs)
+        inputs, outputs : sequence of str, optional
+            The names of the columns.
+        missing : {0, 1, "dont-care"}, optional
+            What the absent rows are. By default they are an error.
+
+        Returns
+        -------
+        Logic
+
+        Raises
+        ------
+        LimenError
+            If rows contradict each other, or are absent and `missing` is not given.
+
+        Examples
+        --------
+        >>> Logic.from_table([[0, 1], [1, 0]], [1, 1], missing=0)([1, 1]).tolist()
+        [False]
+        """
         from limen.logic.readers.truth_table import from_arrays
 
         return cls(from_arrays(X, Y, inputs, outputs, missing))
+
+    def _repr_html_(self) -> str:
+        """Jupyter shows the truth table, if it is a short one."""
+        if self.circuit.taps or 1 << len(self.inputs) > MOST_ROWS:
+            return super()._repr_html_()
+        X = counting(len(self.inputs), 0, 1 << len(self.inputs))
+        Y = np.where(self.cares(X), np.where(self(X), "1", "0"), "-")
+        rows = np.hstack([np.where(X, "1", "0"), np.full((len(X), 1), "→"), Y])
+        return html_table([*self.inputs, "", *self.outputs], rows.tolist())
 
     def construct(self, **options: Any) -> Network:
         from limen.synthesis.driver import synthesise

@@ -48,8 +48,14 @@ def same_function(net: Network, result: Network) -> Network:
         return net
     X = samples(net)
     require_alike(run(net, X)[1], run(result, X)[1])
-    verdict = None if net.verdict is None else replace(net.verdict, minimal=None)
-    return replace(with_true_classes(net, result), verdict=verdict)
+    return with_verdict_of(net, with_true_classes(net, result))
+
+
+def with_verdict_of(net: Network, result: Network) -> Network:
+    """What was proved of the values still holds. What was proved of the units does not."""
+    if net.verdict is None:
+        return result
+    return replace(result, verdict=replace(net.verdict, minimal=None, weight_error=None))
 
 
 def with_true_classes(net: Network, result: Network) -> Network:

@@ -1,6 +1,7 @@
 """Two networks as one: in series, or side by side."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
@@ -40,6 +41,7 @@ def in_series(front: Network, back: Network) -> Network:
         classes=back.classes,
         alphabet=front.alphabet,
         domain=front.meaning.domain,
+        encoding=front.meaning.encoding,
         latency=front.latency + back.latency,
         period=max(front.period, back.period),
     )
@@ -68,14 +70,16 @@ def side_by_side(left: Network, right: Network) -> Network:
         for name, signal in zip(net.outputs, net.output_signals):
             builder.output(moved[net.signals[signal]], outputs.fresh(name))
     boxes = [net.domain for net in (left, right) if net.domain is not None]
-    fields = {}
+    fields: dict[str, Any] = {}
     if len(boxes) == 2 and all(boxes[0].get(name, ends) == ends for name, ends in boxes[1].items()):
         errors = left.error, right.error
         error = None if None in errors else max(each or 0 for each in errors)
         fields = {"domain": [*(boxes[0] | boxes[1]).values()], "error": error}
-    alike = left.inputs == right.inputs and left.alphabet == right.alphabet
+    for shared in ("alphabet", "encoding"):  # which go with the inputs by position
+        own, other = getattr(left.meaning, shared), getattr(right.meaning, shared)
+        if left.inputs == right.inputs and own == other:
+            fields[shared] = own
     result = builder.build(
-        alphabet=left.alphabet if alike else None,
         latency=left.latency,
         period=max(left.period, right.period),
         **fields,

@@ -64,7 +64,9 @@ def layered(net: Network) -> Network:
             for sign in (1, -1)[: sizes[signal] if kind == Activation.RELU else 1]:
                 weights = {link: sign * weight for link, weight in held[name].items()}
                 new = names.fresh(f"{name}_{'' if sign > 0 else 'minus_'}at{level}")
-                builder.unit(weights, bias, kind, name=new, note=f"carries {name}")
+                start = sign * net.signal_initial[signal]  # an output's is its answer to no input
+                start = max(start, 0) if kind == Activation.RELU else start
+                builder.unit(weights, bias, kind, name=new, note=f"carries {name}", initial=start)
                 copy[new, 0] = sign
             held[name] = copy
         carried += [len(net.inputs) + unit for span in spans[level] for unit in span]

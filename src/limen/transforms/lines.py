@@ -4,9 +4,12 @@ import numpy as np
 
 from limen.network.activations import STEPS
 from limen.network.network import Network
-from limen.support.numbers import Array
+from limen.support.numbers import Array, rounding_bound
+
+FAR_AWAY = "far from where those lines meet, rounding widens that"
 
 _FITTED_INPUTS = 16
+_ONE_POINT = 1e-12  # lines that pass this near one point, beside its distance from 0, meet in it
 
 
 def slopes(net: Network) -> Array:
@@ -30,7 +33,23 @@ def extent(net: Network) -> tuple[Array, float]:
     normals, offsets = normals[lines] / lengths[lines, None], -net.bias[lines] / lengths[lines]
     centre = np.linalg.lstsq(normals, offsets)[0]
     reach, far = np.abs(normals @ centre - offsets).max(), np.abs(offsets).max()
-    return centre, float(reach if reach > 1e-12 * far else far or 1)  # they may meet in one point
+    return centre, float(reach if reach > _ONE_POINT * far else far or 1)
+
+
+def blur(net: Network, sizes: Array | None = None) -> Array:
+    """For each threshold unit over real inputs, the distance by which rounding can move its line.
+
+    That grows with the inputs: `sizes` bounds them, and by default they stay around the lines.
+    """
+    if sizes is None:
+        centre, reach = extent(net)
+        sizes = np.abs(centre) + 2 * reach
+    links, lengths = net.connections, slopes(net)
+    largest = np.append(np.where(net.real_inputs, sizes, 1), np.ones(net.n_units))
+    magnitude = links.total(np.abs(links.weights) * largest[links.sources]) + np.abs(net.bias)
+    single, double = (rounding_bound(magnitude, links.fan_in, kind) for kind in ("f4", "f8"))
+    error = np.where(net.wiring.single, single, double)
+    return np.divide(error, lengths, out=np.zeros(net.n_units), where=lengths > 0)
 
 
 def clear_of_lines(net: Network, sums: Array, band: float) -> Array:

@@ -3,7 +3,7 @@
 from limen.network.activations import Activation
 from limen.network.builder import Names
 from limen.network.edits import add_like, with_inputs, with_outputs
-from limen.network.labels import _midpoint
+from limen.network.labels import midpoint
 from limen.network.network import Network
 
 
@@ -14,7 +14,7 @@ def negated(net: Network) -> Network:
     for span in net.spans:
         add_like(builder, net, span)
     name = Names(net.signals).fresh(f"not_{output}")
-    initial = float(net.signal_initial[signal] < _midpoint(net))
-    builder.unit({output: -1}, _midpoint(net), Activation.STRICT, name=name, initial=initial)
+    initial = float(net.signal_initial[signal] < midpoint(net))
+    builder.unit({output: -1}, midpoint(net), Activation.STRICT, name=name, initial=initial)
     classes = None if net.classes is None else net.classes[::-1]
     return with_outputs(builder, net, {output: name}, classes=classes, error=None)

@@ -9,8 +9,17 @@ import numpy as np
 
 from limen.network.activations import BOOLEAN, STEPS, Activation
 from limen.network.builder import Builder, Names
-from limen.network.edits import Link, add_like, rewired, unit_parts, with_inputs, with_outputs
+from limen.network.edits import (
+    Link,
+    add_like,
+    edited,
+    rewired,
+    unit_parts,
+    with_inputs,
+    with_outputs,
+)
 from limen.network.network import Network
+from limen.network.rows import takes_bits
 from limen.network.verdict import Verdict
 from limen.support import limits
 from limen.support.errors import NetworkError, OptionError, excerpt
@@ -19,14 +28,13 @@ from limen.support.options import checked_size
 from limen.transforms import checking
 from limen.transforms.integer_sums import by_digits, whole_sum
 from limen.transforms.layered import RECTIFIED
-from limen.transforms.lines import clear_of_lines, extent, slopes
+from limen.transforms.lines import FAR_AWAY, blur, clear_of_lines, extent, slopes
 from limen.transforms.prune import without_dead_units
 
 DISTANCE = 0.25  # from 0 or 1, within which an input counts as that
 
 
-def usual_band(net: Network) -> float:
-    return rounded_up(1e-6 * extent(net)[1], 1)
+USUAL_BAND = 1e-6  # as a share of the extent of the lines
 
 
 def to_relu(net: Network, band: float | None = None) -> Network:
@@ -36,8 +44,11 @@ def to_relu(net: Network, band: float | None = None) -> Network:
     has_lines = slopes(source).any()
     if band is not None and not has_lines:
         raise OptionError("band applies only to threshold units that read real signals")
-    band = checked_size("band", band) or usual_band(source)
-    result = rectified(source, band)
+    band = checked_size("band", band) or rounded_up(USUAL_BAND * extent(source)[1], 1)
+    # The ramps are narrow enough to leave room for rounding, and the band grows if it must.
+    rounding = blur(source).max(initial=0)
+    band = max(band, rounded_up(2 * rounding, 1))
+    result = rectified(source, band - rounding)
     if result is net:
         return net
 
@@ -47,13 +58,17 @@ def to_relu(net: Network, band: float | None = None) -> Network:
     actual = checking.run(result, np.where(net.real_inputs, X, nearby))[1]
     clear = clear_of_lines(source, sums, band)
     checking.require_alike(expected[clear], actual[clear])
-    places = [f"within {DISTANCE} of every 0/1 corner"] * (not all(net.real_inputs))
-    places += [f"more than {band:g} from the lines of its threshold units"] * bool(has_lines)
-    verdict = net.verdict
-    if places:
-        detail = f"equal to its source {', and '.join(places)} (unit by unit)"
-        verdict = Verdict("proved", detail, band=band if has_lines else DISTANCE)
-    return replace(checking.with_true_classes(net, result), verdict=verdict)
+    result = checking.with_true_classes(net, result)
+    places = []
+    if not all(net.real_inputs):
+        places.append(f"within {DISTANCE} of every 0/1 corner")
+    if has_lines:
+        places.append(f"more than {band:g} from the lines of its threshold units")
+    if not places:
+        return checking.with_verdict_of(net, result)
+    detail = f"equal to its source {', and '.join(places)} (unit by unit)"
+    verdict = Verdict("proved", detail, band=band if has_lines else DISTANCE)
+    return replace(edited(result), verdict=verdict.adding(FAR_AWAY) if has_lines else verdict)
 
 
 def rectified(net: Network, band: float = 1) -> Network:
@@ -142,9 +157,18 @@ def input_ramps(net: Network) -> Array | None:
 
 
 def on_corners(net: Network) -> Network:
-    """The ReLU form of a Boolean network, with Boolean inputs again. Any other is kept."""
-    ramps = input_ramps(net) if any(net.real_inputs) and set(net.activations) <= RECTIFIED else None
-    return net if ramps is None else replace(net, real_inputs=(False,) * len(net.inputs))
+    """A network that is meant for inputs of 0 and 1, with Boolean inputs. Any other is kept.
+
+    It is the ReLU form of a Boolean network, or was learned from a table of bits.
+    """
+    if any(net.real_inputs) and (takes_bits(net) or has_input_ramps(net)):
+        return replace(net, real_inputs=(False,) * len(net.inputs))
+    return net
+
+
+def has_input_ramps(net: Network) -> bool:
+    rectifies = any(net.real_inputs) and set(net.activations) <= RECTIFIED
+    return rectifies and input_ramps(net) is not None
 
 
 def _gain(width: float) -> float:

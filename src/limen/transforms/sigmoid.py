@@ -15,12 +15,14 @@ from limen.support.numbers import Array, exact, rounded_up, rounding_bound
 from limen.support.options import checked_size
 from limen.transforms import checking
 from limen.transforms.integer_sums import whole_sum
-from limen.transforms.lines import clear_of_lines, extent, slopes
+from limen.transforms.lines import FAR_AWAY, blur, clear_of_lines, extent, slopes
 from limen.transforms.prune import without_dead_units
 
 _USUAL_ERROR, _USUAL_BAND = 1e-6, 1e-4  # the band as a share of the lines' extent
 _ROOM = 1 / 2 - 1 / 8  # a centred whole sum is 1/2 from 0, and its sources' errors may take 1/8
-_ROUNDS = 300
+_ROUNDS, _ROUND_SLACK = 300, 1.01  # of the search for errors that imply themselves
+_LARGEST_ERROR = 0.49  # so that every signal still fires on the right side of 1/2
+_HEAVIEST = 1e200
 
 
 def to_sigmoid(net: Network, gain: float | None = None) -> Network:
@@ -38,7 +40,9 @@ def to_sigmoid(net: Network, gain: float | None = None) -> Network:
         max(least, max(reach / extent(source)[1], margin / usual_lead) / _USUAL_BAND)
     )
     result = softened(source, np.full(source.n_units, float(chosen)))
-    actual, band = checking.run(result, X)[1], rounded_up(reach / chosen, 2)
+    actual = checking.run(result, X)[1]
+    # Rounding moves the lines of both networks.
+    band = rounded_up(reach / chosen + 2 * blur(source).max(initial=0), 2)
     clear = clear_of_lines(source, sums, band) & (leads * chosen >= margin)
 
     errors, links = None, source.connections
@@ -51,6 +55,7 @@ def to_sigmoid(net: Network, gain: float | None = None) -> Network:
         where = f"more than {band:g} from its units' lines" if band else "for every 0/1 input"
         detail = f"within {error:g} of its source {where}, at a gain of {chosen:g} (unit by unit)"
         verdict = Verdict("proved", detail, band=band or None, error=error)
+        verdict = verdict.adding(FAR_AWAY) if band else verdict
     else:
         verdict = _sampled(source, X[clear], expected[clear], actual[clear], chosen)
     if gain is None and verdict.status == "refuted":
@@ -102,11 +107,11 @@ def firing_errors(soft: Network, margins: Array) -> Array | None:
     for _ in range(_ROUNDS):
         drift = links.total(sizes * errors[links.sources])
         found = activate(Activation.SIGMOID, drift - room) + 4 * float(np.finfo(kind).eps)
-        if found.max(initial=0) >= 0.49:
+        if found.max(initial=0) >= _LARGEST_ERROR:
             break
         if (found <= errors[first:]).all():  # bounds that imply themselves hold, in time too
             return errors
-        errors[first:] = np.maximum(errors[first:], 1.01 * found)
+        errors[first:] = np.maximum(errors[first:], _ROUND_SLACK * found)
     return None
 
 
@@ -124,7 +129,7 @@ def _heaviest(net: Network) -> int:
     """The largest total of whole weights on one unit that is decided exactly."""
     weights = (whole_sum(net, unit)[0] for unit in np.flatnonzero(net.logical).tolist())
     totals = [sum(abs(weight) for weight in own.values()) for own in weights]
-    if (heaviest := max(totals, default=1) or 1) > 1e200:
+    if (heaviest := max(totals, default=1) or 1) > _HEAVIEST:
         raise NetworkError("a unit's weights differ too much in size for sigmoids in float64")
     return heaviest
 

@@ -39,11 +39,8 @@ def verify(
 ) -> Verdict:
     """The verdict of these provers. `limen.check` describes the options."""
     time_limit = checked_size("time_limit", time_limit)
-    aligned = with_labels_aligned(net, spec, by_position)
-    problem = Problem(
-        aligned,
-        spec,
-        *spec.match(aligned, by_position),
+    problem = replace(
+        pose(net, spec, by_position),
         effort=1 if effort is None else checked_effort(effort),
         tolerance=0.0 if tolerance == 0 else checked_size("tolerance", tolerance),
         domain=domain,
@@ -54,7 +51,7 @@ def verify(
         rounds = _MOST_ROUNDS if effort is None else 1
         outcome = _search_in_time(problem, provers, time_limit, rounds)
     if isinstance(outcome, Proof):
-        if aligned is not net:
+        if problem.net is not net:
             outcome = outcome.adding("by its class labels, which are in the other order")
         return outcome.verdict()
     if isinstance(outcome, Witness):
@@ -63,6 +60,12 @@ def verify(
         return Verdict("refuted", outcome.method, example)
     advice = "; more effort may decide it" if outcome.more_effort else ""
     return Verdict("unknown", outcome.detail + advice)
+
+
+def pose(net: Network, spec: "Spec", by_position: bool = False) -> Problem[Any]:
+    """The problem, with classes matched by label and signals by name."""
+    aligned = with_labels_aligned(net, spec, by_position)
+    return Problem(aligned, spec, *spec.match(aligned, by_position))
 
 
 def search(problem: Problem[Any], provers: Sequence[Prover]) -> Proof | Witness | Undecided:

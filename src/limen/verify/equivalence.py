@@ -22,6 +22,7 @@ from limen.verify.spec import Spec
 
 PROVERS = (
     sec.by_product_machine,
+    sec.by_random_sequences,
     cec.by_structure,
     simulation.by_every_row_if_quick,
     simulation.by_random_rows,

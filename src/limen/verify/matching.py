@@ -25,8 +25,8 @@ def match_outputs(net: Network, spec: "Spec", by_position: bool) -> list[int]:
     if len(spec.outputs) == len(net.outputs) == 1:
         return [0]
     if net.classes is not None:
-        own = [*map(_spelling, net.classes[-len(net.outputs) :])]
-        wanted = [*map(_spelling, (spec.classes or spec.outputs)[-len(spec.outputs) :])]
+        labels = spec.classes or spec.outputs
+        own, wanted = _spelled(net.classes[-len(net.outputs) :], labels[-len(spec.outputs) :])
         if sorted(own) == sorted(wanted) and len(set(own)) == len(own):
             return [own.index(label) for label in wanted]
         if spec.classes is not None and not by_position:
@@ -39,23 +39,32 @@ def with_labels_aligned(net: Network, spec: "Spec", by_position: bool) -> Networ
 
     Without classes of its own, a specification's output fires for the label 1.
     """
-    if len(net.outputs) != 1 or len(spec.outputs) != 1 or not spec.decides:
+    if len(net.outputs) != 1 or len(spec.outputs) != 1:
         return net
-    own = [*map(_spelling, net.classes or net.outputs)]
+    own, wanted = _spelled(net.classes or net.outputs, spec.classes or ())
+    if not spec.decides:  # equal numbers would give other labels
+        if net.classes and spec.classes and own != wanted and not by_position:
+            raise _other_classes(net.classes, spec.classes)
+        return net
     if spec.classes is None:
         is_reversed = len(own) == 2 and own[0] in _TRUE_LABELS
     else:
-        wanted = [*map(_spelling, spec.classes)]
         if net.classes is not None and set(own) != set(wanted) and not by_position:
             raise _other_classes(net.classes, spec.classes)
         is_reversed = len(wanted) == 2 and own[-1] == wanted[0] != wanted[1]
     return negated(net) if is_reversed else net
 
 
-def _spelling(label: Label) -> str:
-    """One text for the ways in which files spell a label: 1, 1.0, "1" and True are the same."""
-    text = str(label).strip().casefold().removesuffix(".0")
-    return {"true": "1", "false": "0"}.get(text, text)
+def _spelled(own: Sequence[Label], wanted: Sequence[Label]) -> tuple[list[str], list[str]]:
+    """Labels as text, in which 1, 1.0, "1" and True are the same unless both are in use."""
+
+    def plain(label: Label) -> str:
+        text = str(label).strip().casefold().removesuffix(".0")
+        return {"true": "1", "false": "0"}.get(text, text)
+
+    is_clear = all(len({*map(plain, labels)}) == len(labels) for labels in (own, wanted))
+    spell = plain if is_clear else repr
+    return [*map(spell, own)], [*map(spell, wanted)]
 
 
 def _other_classes(found: Sequence[Label], wanted: Sequence[Label]) -> NetworkError:

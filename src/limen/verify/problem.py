@@ -69,11 +69,7 @@ class Problem(Generic[SpecKind]):
     @cached_property
     def hardened(self) -> Hardened | None:
         """The threshold network that ReLU or sigmoid units stand for, if they stand for one."""
-        net = self.net
-        # Among several classes the largest output counts, and steps would not say which that is.
-        if net.classes is not None and len(net.outputs) > 1 and "sigmoid" in net.activations:
-            return None
-        return hardened(net, corners=self.spec.boolean_inputs)
+        return hardened(self.net, corners=self.spec.boolean_inputs)
 
     def shared(self, make: Callable[[Any], Shared]) -> Shared:
         """`make(self)`, which is made once for all the provers that ask."""
@@ -86,9 +82,17 @@ class Problem(Generic[SpecKind]):
         """From a row in the specification's order."""
         return Witness(np.asarray(row)[list(self.inputs)])
 
+    def decisions(self, values: Array) -> Array:
+        """Rows of the network's outputs as what they decide, in the specification's order."""
+        if self.spec.boolean_inputs and self.hardened is not None:
+            decided = values >= 0.5  # as the threshold units that they stand for
+        else:
+            decided = as_decisions(self.net, values)
+        return decided[:, list(self.outputs)]
+
     def wrong_bits(self, expected: Array, values: Array, cares: Any = True) -> Mismatch | None:
         """For outputs that must be 0 or 1. `values` are the network's, in its own order."""
-        actual = as_decisions(self.net, values[None])[0, list(self.outputs)]
+        actual = self.decisions(values[None])[0]
         wrong = np.flatnonzero((actual != expected) & cares).tolist()
         if not wrong:
             return None

@@ -3,9 +3,13 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from limen.circuits.sequential import Latch, System, Unrolling
+from limen.circuits.truth_tables import as_column, as_integer
 from limen.circuits.xag import Gates
 from limen.support import limits
+from limen.support.numbers import Array
 
 # From the product's own inputs to those of the specification and of the network.
 Feed = Callable[[Gates, Sequence[int]], tuple[Sequence[int], Sequence[int]]]
@@ -23,6 +27,21 @@ class Machine(NamedTuple):
     @property
     def steps_late(self) -> int:
         return self.latency // self.period
+
+    def run(self, X: Array) -> tuple[Array, Array]:
+        """Its answers, and where it cares, as far as the steps (sequences, steps, inputs) tell."""
+        system, count = self.system, len(X)
+        ones, outputs = (1 << count) - 1, []
+        state = {node: ones * latch.initial for node, latch in system.latches.items()}
+        for tick in range(X.shape[1] * self.period):
+            given = [as_integer(column) for column in X[:, tick // self.period].T.astype(bool)]
+            values = system.step(given, state, ones)
+            state = system.after(values, ones)
+            bits = (values[each >> 1] ^ (ones if each & 1 else 0) for each in system.outputs)
+            outputs.append([as_column(each, count) for each in bits])
+        answers = np.array(outputs).transpose(2, 0, 1)[:, self.latency :: self.period]
+        wanted, free = np.split(answers, 2, axis=2)
+        return wanted, ~free
 
 
 class Product(NamedTuple):

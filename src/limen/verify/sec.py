@@ -20,17 +20,18 @@ from limen.network.network import Network
 from limen.support import progress
 from limen.support.errors import NetworkError, counted
 from limen.support.numbers import Array
-from limen.verify import reachability
+from limen.verify import driver, reachability
 from limen.verify.coverage import EverySequence, Proof
 from limen.verify.k_induction import Induction, OutOfWork
-from limen.verify.miter import LogicProblem, in_time, threshold_form, with_sigmoid_caveat
+from limen.verify.miter import LogicProblem, as_bits, in_time, threshold_form, with_sigmoid_caveat
 from limen.verify.problem import Outcome, Problem, Undecided, Witness
 from limen.verify.product_machine import Feed, Machine, Product, product
-from limen.verify.stimuli import random_rows
+from limen.verify.stimuli import random_rows, random_sequences
 
 _WORK, _WORK_PER_GATE = 400_000, 30
 _STATE_ROWS, _FEW_STATE_ROWS = 20_000_000, 50_000  # pairs of a state and an input
 _DEPTH_BEFORE_LISTING = 2  # of induction, after which a few states are listed
+_SAMPLED_STEPS = 32
 _SEQUENCES, _FEWEST_STEPS, _MOST_STEPS, _SIMULATED_GATES = 256, 8, 200, 3_000_000
 
 
@@ -56,7 +57,7 @@ class Failure:
 
 
 def by_product_machine(problem: LogicProblem) -> Outcome:
-    if not in_time(problem):
+    if not in_time(problem) or threshold_form(problem) is None:
         return None
     spec = problem.spec
 
@@ -69,6 +70,27 @@ def by_product_machine(problem: LogicProblem) -> Outcome:
         return outcome
     given = np.array(outcome.rows, int)[:, list(problem.inputs)]
     return outcome.witness(problem.net, machine, given, None)
+
+
+def by_random_sequences(problem: LogicProblem) -> Outcome:
+    """For a network in time that is not threshold logic, and so can only be refuted."""
+    if not in_time(problem) or threshold_form(problem) is not None:
+        return None
+    net, machine = problem.net, problem.spec.machine
+    steps = _SAMPLED_STEPS + max(machine.steps_late, net.latency // net.period)
+    X = random_sequences(len(problem.spec.inputs), _SEQUENCES, steps)
+    given = X[..., list(problem.inputs)]
+    wanted, cares = (part[:, :_SAMPLED_STEPS] for part in machine.run(X))
+    values = answers(net, given)[:, :_SAMPLED_STEPS].reshape(-1, len(net.outputs))
+    actual = problem.decisions(as_bits(net, values)).reshape(wanted.shape)
+    for step, sequence in np.argwhere(((actual != wanted) & cares).any(axis=2).T)[:1].tolist():
+        length = step + 1 + steps - _SAMPLED_STEPS
+        failure = Failure(X[sequence, :length].tolist(), shortest=False)
+        witness = failure.witness(net, machine, given[sequence, :length], None)
+        if driver.replay(problem, witness):
+            return witness
+    reason = "only threshold units, and their ReLU and sigmoid forms, are proved in time"
+    return Undecided(f"beyond {_SEQUENCES} random sequences: {reason}", more_effort=False)
 
 
 def compare(
@@ -91,15 +113,15 @@ def compare(
 
 def expected_at(spec: Machine, net: Network, steps: Array, tick: int) -> tuple[Array, Array]:
     """What the specification asks of the network at a tick, and which outputs it cares about."""
+    wanted, cares = spec.run(steps[None])
     step = (tick - net.latency) // net.period
-    system = spec.system
-    state = {node: latch.initial for node, latch in system.latches.items()}
-    for row in steps.repeat(spec.period, axis=0)[: step * spec.period + spec.latency + 1].tolist():
-        values = system.step(row, state, 1)
-        state = system.after(values, 1)
-    bits = np.array([values[literal >> 1] ^ (literal & 1) for literal in system.outputs], bool)
-    wanted, free = np.split(bits, 2)
-    return wanted, ~free
+    return wanted[0, step], cares[0, step]
+
+
+def answers(net: Network, steps: Array) -> Array:
+    """The outputs (sequences, steps, outputs) of a network that may be slow and late."""
+    with np.errstate(all="ignore"):
+        return net.run(steps.repeat(net.period, axis=1))[:, net.latency :: net.period]
 
 
 @final

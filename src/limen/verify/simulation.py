@@ -6,7 +6,6 @@ import numpy as np
 
 from limen.engines.packing import unpack
 from limen.network import reference
-from limen.network.labels import as_decisions
 from limen.network.rows import counting
 from limen.support import limits, progress
 from limen.verify.miter import LogicProblem, Miter, as_bits, in_time, proved_for_every_row
@@ -62,7 +61,7 @@ def by_running(problem: LogicProblem) -> Outcome:
             else:
                 X = random_table(width, SAMPLE_ROWS, chance)
             values = reference.outputs(net, X[:, None, list(problem.inputs)])
-            actual = as_decisions(net, as_bits(net, values))[:, list(problem.outputs)]
+            actual = problem.decisions(as_bits(net, values))
             wrong = ((actual != spec(X)) & spec.cares(X)).any(axis=1)
             if wrong.any():
                 return problem.witness(X[wrong.argmax()])

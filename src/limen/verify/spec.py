@@ -7,7 +7,8 @@ from typing import Any, ClassVar
 from limen.network.metadata import Label
 from limen.network.network import Network
 from limen.network.verdict import Verdict
-from limen.support.errors import counted
+from limen.support.errors import counted, listed
+from limen.support.notebook import html_facts
 from limen.support.numbers import Array
 from limen.verify import driver
 from limen.verify.matching import match_inputs, match_outputs
@@ -27,6 +28,7 @@ THRESHOLD_OPTIONS = (
 )
 # What `check` takes for every kind of specification.
 CHECK_OPTIONS = ("effort", "time_limit", "by_position")
+_NAMES_SHOWN = 32
 
 
 class Spec(ABC):
@@ -59,6 +61,19 @@ class Spec(ABC):
     def __repr__(self) -> str:
         sizes = counted(len(self.inputs), "input"), counted(len(self.outputs), "output")
         return f"<{type(self).__name__}: {', '.join(sizes)}>"
+
+    def _repr_html_(self) -> str:
+        """Jupyter shows a short table."""
+        return html_facts(self._facts())
+
+    def _facts(self) -> dict[str, str]:
+        """What a notebook shows. A kind adds its own."""
+        return {
+            "specification": type(self).__name__,
+            "inputs": listed(self.inputs, _NAMES_SHOWN),
+            "outputs": listed(self.outputs, _NAMES_SHOWN),
+            "classes": listed(self.classes or (), _NAMES_SHOWN),
+        }
 
     @abstractmethod
     def construct(self, **options: Any) -> Network:

@@ -53,6 +53,13 @@ def random_table(width: int, rows: int, chance: random.Random) -> Array:
     return unpack(from_integers(random_rows(width, rows, chance), rows // 64))
 
 
+def random_sequences(width: int, count: int, steps: int) -> Array:
+    """(count, steps, width) of bools. In each sequence, each input has a density of its own."""
+    chance = np.random.default_rng(0)
+    densities = chance.choice([0.05, 0.5, 0.5, 0.95], (count, 1, width))
+    return chance.random((count, steps, width)) < densities
+
+
 def random_rows(width: int, rows: int, chance: random.Random) -> list[int]:
     """An integer for each input, a bit for each row. `rows` is a multiple of 16.
 
