@@ -11,19 +11,21 @@ import numpy as np
 
 from limen.functions import Function
 from limen.logic import Logic, readers
-from limen.logic.one_unit import separate_output
+from limen.logic.one_unit import chosen_output, separate_output
+from limen.network.activations import STEPS, Activation
+from limen.network.edits import edited
 from limen.network.network import Network
 from limen.network.rows import real_table
 from limen.network.verdict import Verdict
 from limen.regions import Region
 from limen.regions import readers as region_readers
 from limen.support.errors import InputError, OptionError, UnprovedWarning, excerpt, listed, located
-from limen.support.files import FilePath
-from limen.support.numbers import rounded_up
+from limen.support.files import FilePath, as_text, read_bytes
+from limen.support.numbers import Array, rounded_up
 from limen.support.options import checked_size
 from limen.syntax import archive
+from limen.transforms.lines import extent
 from limen.transforms.recover_thresholds import boolean_source, hardened
-from limen.transforms.relu import usual_band
 from limen.verify.problem import Domain
 from limen.verify.separability import Separation, separate
 from limen.verify.spec import Spec
@@ -64,6 +66,13 @@ def _read_network(path: FilePath) -> Spec:
     return as_spec(load(path))
 
 
+def _read_property(path: FilePath) -> Spec:
+    from limen.properties import Property
+    from limen.properties.readers.vnnlib import read_vnnlib
+
+    return Property(read_vnnlib(path))
+
+
 def _refuse_verilog(path: FilePath) -> Spec:
     raise OptionError(
         "Verilog comes in through Yosys: "
@@ -71,14 +80,8 @@ def _refuse_verilog(path: FilePath) -> Spec:
     )
 
 
-def _load_onnx(path: FilePath) -> Network:
-    from limen.importers import onnx_file
-
-    return onnx_file.load(path)
-
-
-_LOADERS = dict.fromkeys(archive.ENDINGS, archive.load) | {".onnx": _load_onnx}
-NETWORK_ENDINGS = tuple(_LOADERS)
+NETWORK_ENDINGS = (*archive.ENDINGS, ".onnx")
+_TEXT_ENDINGS = (".net", ".txt", "")  # as people save the text form
 
 _BY_KIND_OF_TABLE = {
     "logic": _Reader(_read_truth_table, ("outputs", "missing")),
@@ -91,6 +94,7 @@ _BY_ENDING = {
     **dict.fromkeys(readers.TABLE_ENDINGS, _BY_KIND_OF_TABLE["logic"]),
     **dict.fromkeys(NETWORK_ENDINGS, _Reader(_read_network)),
     **dict.fromkeys(region_readers.ENDINGS, _Reader(_read_region, ("label", "tolerance"))),
+    ".vnnlib": _Reader(_read_property),
 }
 _REFUSED_ENDINGS = dict.fromkeys((".v", ".sv"), _Reader(_refuse_verilog))
 
@@ -155,22 +159,32 @@ def _reader_for(ending: str, kind: str | None) -> _Reader:
     if kind not in (None, *_BY_KIND_OF_TABLE):
         kinds = listed(_BY_KIND_OF_TABLE)
         raise OptionError(f"{excerpt(kind)} is not a kind of table; there are {kinds}")
-    if kind is not None and kind != "logic":
-        if ending not in readers.TABLE_ENDINGS:
-            raise OptionError("kind applies only to a table")
-        return _BY_KIND_OF_TABLE[kind]
+    if _is_table(ending):
+        return _BY_KIND_OF_TABLE[kind or "logic"]
+    if kind not in (None, "logic"):
+        raise OptionError("kind applies only to a table")
     if (reader := _BY_ENDING.get(ending) or _REFUSED_ENDINGS.get(ending)) is None:
         raise OptionError(f"a specification's file ends in one of {listed(_BY_ENDING, 60)}")
     return reader
 
 
-def load(path: FilePath) -> Network:
+def _is_table(ending: str) -> bool:
+    if ending in _BY_ENDING:
+        return ending in readers.TABLE_ENDINGS
+    from limen import tables  # which is slow to load
+
+    return ending in tables.ENDINGS
+
+
+def load(path: FilePath, *, boolean_inputs: bool = False) -> Network:
     """Open a saved network.
 
     Parameters
     ----------
     path : str or path
-        A `.limen` file, a `.net` text, or a model in an `.onnx` file.
+        A `.limen` file, the text form in a `.net` or `.txt` file, or a model in an `.onnx` file.
+    boolean_inputs : bool, optional
+        Take every input to be only ever 0 or 1, which an ONNX model has no way to say.
 
     Returns
     -------
@@ -187,7 +201,31 @@ def load(path: FilePath) -> Network:
     >>> load("examples/files/homework/ada.net").inputs
     ('a', 'b', 'c')
     """
-    return _LOADERS.get(Path(path).suffix.lower(), archive.load)(path)
+    with located(path):
+        if _network_ending(path) == ".onnx":  # which may keep its weights in files beside it
+            from limen.importers import onnx_file
+
+            return onnx_file.load(path)
+        if _network_ending(path) == ".limen":
+            return archive.load(path)
+        return load_bytes(path, read_bytes(path), boolean_inputs)
+
+
+def load_bytes(name: FilePath, data: bytes, boolean_inputs: bool = False) -> Network:
+    """As `load`, for the contents of a file of this name."""
+    ending = _network_ending(name)
+    if ending == ".onnx":
+        from limen.importers import onnx_file
+
+        return onnx_file.from_bytes(data, boolean_inputs)
+    net = Network.parse(as_text(data)) if ending in _TEXT_ENDINGS else archive.from_bytes(data)
+    return edited(net, real_inputs=(False,) * len(net.inputs)) if boolean_inputs else net
+
+
+def _network_ending(path: FilePath) -> str:
+    if (ending := Path(path).suffix.lower()) not in (*NETWORK_ENDINGS, *_TEXT_ENDINGS):
+        raise OptionError("a network's file ends in .limen, .net or .txt (text), or .onnx")
+    return ending
 
 
 def build(
@@ -242,7 +280,8 @@ def build(
     Warns
     -----
     UnprovedWarning
-        If the check ran out of effort, so that the verdict is "unknown".
+        If the check ran out of effort, so that the verdict is "unknown"; or if `hidden` allows
+        only an approximation of a region.
 
     Examples
     --------
@@ -264,10 +303,13 @@ def build(
     }
     spec = as_spec(spec)
     net = spec.construct(**applicable(options, spec.build_options))
-    if net.verdict is None or net.verdict.status == "refuted":
-        raise RuntimeError(f"a fault in limen: the network that it built is {net.verdict}")
-    if not net.verdict:
-        warnings.warn(f"the network is not proved: {net.verdict.detail}", UnprovedWarning, 2)
+    verdict = net.verdict
+    if verdict is not None and verdict.wrong_area is not None:
+        warnings.warn(f"the network is only an approximation: {verdict.detail}", UnprovedWarning, 2)
+    elif verdict is None or verdict.status == "refuted":
+        raise RuntimeError(f"a fault in limen: the network that it built is {verdict}")
+    elif not verdict:
+        warnings.warn(f"the network is not proved: {verdict.detail}", UnprovedWarning, 2)
     return net
 
 
@@ -291,7 +333,8 @@ def check(
         What it must do. Signals are matched by name, and classes by label. Letter case counts
         only where two names differ in nothing else.
     domain : mapping, optional
-        `(low, high)` for each input: the box on which two networks are compared.
+        `(low, high)` for each input: the box on which two networks are compared, or on which a
+        property must hold.
     tolerance : float, optional
         How far two networks' outputs may differ. For a region, how near to its boundary the
         network may be wrong.
@@ -328,7 +371,7 @@ def check(
         "effort": effort,
         "time_limit": time_limit,
     }
-    spec = as_spec(spec)
+    spec = as_spec(spec, on_a_box=domain is not None)
     given = applicable(options, spec.check_options)
     if isinstance(spec, Region) and (verdict := _by_ramps(net, spec, given)):
         return verdict
@@ -341,21 +384,39 @@ def _by_ramps(net: Network, region: Region, options: Mapping[str, Any]) -> Verdi
     if found is None:
         return None
     tolerance = checked_size("tolerance", options.get("tolerance") or None) or 0
-    if found.band > max(tolerance, 2 * usual_band(found.net)):
+    width = max(found.ramps.values(), default=0)
+    if width > max(tolerance, 4e-6 * extent(found.net)[1]):
         return None
     verdict = region.verify(found.net, **options)
     if not verdict or verdict.band is None:  # of labelled points, each is tried
         return None
-    band = rounded_up(max(found.band, verdict.band), 2)
+    band = rounded_up(max(width, verdict.band), 2)
     return replace(verdict, band=band).adding(f"but not within {band:g} of a ReLU unit's line")
 
 
 def separable(X: Any, y: Any = None) -> Separation:
-    """Whether one unit computes a function: its least weights, or rows that prove none does.
+    """Find whether one threshold unit computes a function: its weights, or a proof that none can.
 
-    Give rows X and their labels y, of which the greater fires; or a `Logic` and, if it has
-    several, an output's name.
+    Parameters
+    ----------
+    X : array of shape (rows, inputs), Logic, Network or Region
+        Rows of numbers, a Boolean function, or a region that was given as labelled points.
+    y : array of shape (rows,) or str, optional
+        With rows, one of two labels for each; the greater fires. Otherwise the name of an output,
+        which is needed where there are several.
 
+    Returns
+    -------
+    Separation
+        True if one unit is enough. If not, it lists rows that prove so in exact arithmetic.
+
+    Raises
+    ------
+    LimitError
+        If neither the weights nor the proof could be confirmed.
+
+    Examples
+    --------
     >>> print(separable(Logic("a & (b | ~c)")))
     one unit: y = 2*a + b - c >= 2
     >>> separable([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]).rows
@@ -363,8 +424,10 @@ def separable(X: Any, y: Any = None) -> Separation:
     """
     if isinstance(X, Logic | Network):
         return separate_output(X if isinstance(X, Logic) else Logic(X), y)
+    if isinstance(X, Region) and getattr(X, "points", None) is not None:
+        return _separate_class(X, *X.points, y)
     if isinstance(X, Spec):
-        raise OptionError("separable takes a Boolean specification")
+        raise OptionError("separable takes logic, or labelled points (--kind points)")
     (table, names), labels = real_table(X), np.asarray(y)
     complete = labels.shape == table.shape[:1] and not (labels != labels).any()
     if not complete or len(classes := np.unique(labels)) > 2:
@@ -372,13 +435,47 @@ def separable(X: Any, y: Any = None) -> Separation:
             "separable takes X of shape (rows, inputs), and one of two labels for each"
         )
     fires = labels == classes[-1] if len(classes) > 1 else labels != 0
-    return separate(table == 1 if np.isin(table, (0, 1)).all() else table, fires, names, "y")
+    return separate(_as_bits_if_possible(table), fires, names, "y")
 
 
-def as_spec(spec: Spec | Network) -> Spec:
+def _separate_class(region: Region, X: Array, labels: Array, output: str | None) -> Separation:
+    """One class of the points from all the others."""
+    output = chosen_output(region, output)
+    assert region.classes is not None
+    label = region.classes[-len(region.outputs) :][region.outputs.index(output)]
+    return separate(_as_bits_if_possible(X), labels == label, region.inputs, output)
+
+
+def _as_bits_if_possible(table: Array) -> Array:
+    return table.astype(bool) if np.isin(table, (0, 1)).all() else table
+
+
+def _is_region(net: Network) -> bool:
+    is_stepped = set(net.activations) <= {*STEPS, Activation.LINEAR} and net.output_type is bool
+    return is_stepped and any(net.real_inputs) and not net.clocked
+
+
+def _closeness(net: Network) -> Spec:
+    from limen.properties.closeness import Closeness
+
+    return Closeness(net)
+
+
+# What a network stands for as a specification: the first kind that it fits.
+_KINDS_OF_NETWORK: tuple[tuple[Callable[[Network], bool], Callable[[Network], Spec]], ...] = (
+    (lambda net: net.is_boolean, Logic),
+    (_is_region, Region),
+    (lambda net: True, _closeness),
+)
+
+
+def as_spec(spec: Spec | Network, on_a_box: bool = False) -> Spec:
+    """With `on_a_box`, a network is a specification only within the domain that a check gives."""
     if isinstance(spec, Network):
+        if on_a_box:
+            return _closeness(spec)
         net = boolean_source(spec)
-        return Region(net) if any(net.real_inputs) else Logic(net)
+        return next(make for fits, make in _KINDS_OF_NETWORK if fits(net))(net)
     if hasattr(spec, "__geo_interface__"):
         return Region(spec)
     if not isinstance(spec, Spec):

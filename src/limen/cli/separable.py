@@ -11,10 +11,17 @@ def separable(
     logic: shared.LogicOption = None,
     outputs: shared.OutputsOption = None,
     missing: shared.MissingOption = None,
+    kind: shared.KindOption = None,
+    label: shared.LabelOption = None,
     as_json: shared.JsonOption = False,
 ) -> None:
-    """For each output, the one unit that computes it, or the rows that show that none does."""
-    spec = shared.open_spec(file, {"logic": logic}, outputs=outputs, missing=missing)
+    """For each output, the one unit that computes it, or the rows that show that none does.
+
+    Give logic, or a table of labelled points with --kind points.
+    """
+    spec = shared.open_spec(
+        file, {"logic": logic}, outputs=outputs, missing=missing, kind=kind, label=label
+    )
     answers = [api.separable(spec, name) for name in spec.outputs]
     if as_json:
         shared.print_json([{"separable": bool(each), **asdict(each)} for each in answers])

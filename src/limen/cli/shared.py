@@ -1,11 +1,11 @@
 """What the commands have in common: arguments, options and reports."""
 
 import json
+import os
 import re
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any, BinaryIO
 
@@ -13,18 +13,25 @@ import typer
 
 import limen
 from limen import api
-from limen.cli import BAD_INPUT, DONE, REFUTED, UNKNOWN, note
+from limen.cli import BAD_INPUT, DONE, FAULT, REFUTED, UNKNOWN, note
 from limen.functions import Function
+from limen.grading.submissions import is_in_gallery, open_named
 from limen.logic import Logic, Pattern
 from limen.network.network import Network
-from limen.network.verdict import Verdict
 from limen.regions import Region
 from limen.support import files
-from limen.support.errors import OptionError, ReadError, counted, listed, located
+from limen.support.errors import OptionError, counted, listed
 from limen.syntax import archive
 from limen.verify.spec import Spec
 
 EXIT_STATUS = {"proved": DONE, "refuted": REFUTED, "unknown": UNKNOWN}
+
+
+def _property(text: str) -> Spec:
+    from limen.properties import Property
+
+    return Property(text)
+
 
 # For each option that holds a specification, its class and the other options that it takes.
 _TYPED: dict[str, tuple[Callable[..., Spec] | None, tuple[str, ...]]] = {
@@ -32,6 +39,7 @@ _TYPED: dict[str, tuple[Callable[..., Spec] | None, tuple[str, ...]]] = {
     "regex": (Pattern, ()),
     "region": (Region, ("tolerance",)),
     "function": (Function, ("domain", "error", "units")),
+    "property": (_property, ()),
 }
 
 NetArgument = Annotated[
@@ -70,9 +78,13 @@ RegionOption = Annotated[
 FunctionOption = Annotated[
     str | None, typer.Option("--function", metavar="TEXT", help='A real function, as in "sin(x)".')
 ]
+PropertyOption = Annotated[
+    str | None,
+    typer.Option("--property", metavar="TEXT", help='What must hold, as in "y0 <= 3.9 | y1 > y0".'),
+]
 DomainOption = Annotated[
     list[str] | None,
-    typer.Option(metavar="x=LOW:HIGH", help="A function's domain, for each input."),
+    typer.Option(metavar="x=LOW:HIGH", help="The range of each input."),
 ]
 ErrorOption = Annotated[
     float | None, typer.Option(metavar="E", help="The largest error accepted in a function.")
@@ -97,6 +109,12 @@ MissingOption = Annotated[
 EffortOption = Annotated[
     float | None, typer.Option(metavar="N", help="Work allowed, as a multiple of the default.")
 ]
+TimeLimitOption = Annotated[
+    float | None, typer.Option(metavar="S", help="Seconds allowed, in place of the default effort.")
+]
+BooleanInputsOption = Annotated[
+    bool, typer.Option("--boolean-inputs", help="The network's inputs are only ever 0 or 1.")
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Report as JSON.")]
 
 
@@ -105,16 +123,12 @@ def print_json(report: Any) -> None:
 
 
 def worst(statuses: list[int]) -> int:
-    return next((each for each in (BAD_INPUT, REFUTED, UNKNOWN) if each in statuses), DONE)
+    return next((each for each in (FAULT, BAD_INPUT, REFUTED, UNKNOWN) if each in statuses), DONE)
 
 
-def open_network(name: str) -> Network:
-    if Path(name).suffix:
-        return api.load(name)
-    if name.lower() not in limen.gallery.names():
-        with located(name):
-            raise ReadError("is neither a .limen, .net or .onnx file nor a name in `limen gallery`")
-    return limen.gallery.get(name).network
+def open_network(name: str, boolean_inputs: bool = False) -> Network:
+    """From a file or, if nothing on disk has that name, from the gallery."""
+    return open_named(name, boolean_inputs)
 
 
 def open_spec(file: str | None, texts: Mapping[str, str | None], **options: Any) -> Spec:
@@ -123,7 +137,7 @@ def open_spec(file: str | None, texts: Mapping[str, str | None], **options: Any)
     if len(typed) + (file is not None) != 1:
         raise OptionError(f"give one specification: a file, or {listed(f'--{k}' for k in texts)}")
     options = {name: value for name, value in options.items() if value is not None}
-    if file is not None and (Path(file).suffix or file.lower() not in limen.gallery.names()):
+    if file is not None and not is_in_gallery(file):
         if "outputs" in options:
             options["outputs"] = ",".join(options["outputs"])
         return api.read(file, **options)
@@ -156,11 +170,18 @@ def require_saveable(output: str | None) -> None:
         files.require_writable(output)
 
 
+def require_table_writable(output: str) -> None:
+    if Path(output).suffix.lower() not in (".csv", ".txt", ""):
+        raise OptionError(f"{output}: the result is CSV, so its file ends in .csv")
+    if os.path.isfile(output) or not os.path.exists(output):  # else a device or a pipe
+        files.require_writable(output)
+
+
 @contextmanager
 def table_sink(output: str | None) -> Iterator[BinaryIO]:
     """Where a command's CSV goes."""
-    if output is not None and Path(output).suffix.lower() not in (".csv", ".txt", ""):
-        raise OptionError(f"{output}: the result is CSV, so its file ends in .csv")
+    if output is not None:
+        require_table_writable(output)
     with nullcontext(sys.stdout.buffer) if output is None else files.replacing(output) as sink:
         yield sink
         sink.flush()
@@ -181,9 +202,9 @@ def deliver(net: Network, output: str | None, summary: str, report: dict[str, An
 
 
 def size_of(net: Network) -> str:
-    hidden = f" ({net.n_hidden:,} hidden)" * (net.error is not None)
-    return f"{counted(net.n_units, 'unit')}{hidden}, depth {net.depth:,}"
+    return size_in_words(net.n_units, None if net.error is None else net.n_hidden, net.depth)
 
 
-def verdict_report(net: Network, verdict: Verdict) -> dict[str, Any]:
-    return {"units": net.n_units, "depth": net.depth, **asdict(verdict)}
+def size_in_words(units: int, hidden: int | None, depth: int) -> str:
+    among = "" if hidden is None else f" ({hidden:,} hidden)"
+    return f"{counted(units, 'unit')}{among}, depth {depth:,}"

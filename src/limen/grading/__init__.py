@@ -1,0 +1,1 @@
+"""Checking many networks against one specification, with a fair mark for each."""
