@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from limen.circuits.path_balancing import PathBalancing
 from limen.network.activations import Activation
 from limen.network.builder import Names
 from limen.network.edits import Link, add_like, rewired, with_inputs, with_outputs
@@ -18,11 +19,8 @@ RECTIFIED = frozenset({Activation.RELU, Activation.LINEAR})
 
 
 class _Layout(NamedTuple):
-    """For each signal, its own layer, the last that holds a copy, and the units in one copy."""
-
-    levels: Array
-    ends: Array
-    sizes: Array
+    plan: PathBalancing
+    sizes: Array  # the units in one copy of each signal
     hidden: Activation  # of a real signal's copy in a hidden layer
     last: Activation  # and in the last layer
 
@@ -33,15 +31,14 @@ def to_layered(net: Network) -> Network:
 
 def layer_widths(net: Network) -> Array:
     """The inputs and each layer's units in the layered form, without making it."""
-    levels, ends, sizes, *_ = _layout(net)
-    count = ends.max() + 2
-    copies = np.bincount(levels + 1, sizes, count) - np.bincount(ends + 1, sizes, count)
-    return (np.bincount(levels, minlength=count) + copies.cumsum())[:-1].astype(np.int64)
+    layout = _layout(net)
+    return layout.plan.widths(layout.sizes)
 
 
 def layered(net: Network) -> Network:
     net = without_dead_units(net)
-    levels, ends, sizes, hidden, last = _layout(net)
+    plan, sizes, hidden, last = _layout(net)
+    levels, ends = plan
     if (ends == levels).all():
         return net
     limits.require(int(layer_widths(net).sum()), limits.SIGNALS, "signals in the layered form")
@@ -51,8 +48,7 @@ def layered(net: Network) -> Network:
         spans[levels[len(net.inputs) + span.start]].append(span)
     # What stands for each signal in the latest layer.
     held: dict[str, dict[Link, int]] = {name: {(name, 0): 1} for name in net.signals}
-    carried = [signal for signal in range(len(net.inputs)) if ends[signal]]
-    for level in range(1, depth + 1):
+    for level, _, carried in plan.layers():
         for span in spans[level]:
             parts = rewired(net, span, lambda link: {link: 1} if link[1] else held[link[0]])
             add_like(builder, net, span, parts)
@@ -69,8 +65,6 @@ def layered(net: Network) -> Network:
                 builder.unit(weights, bias, kind, name=new, note=f"carries {name}", initial=start)
                 copy[new, 0] = sign
             held[name] = copy
-        carried += [len(net.inputs) + unit for span in spans[level] for unit in span]
-        carried = [signal for signal in carried if ends[signal] > level]
     return with_outputs(builder, net, {name: next(iter(own))[0] for name, own in held.items()})
 
 
@@ -88,10 +82,8 @@ def _layout(net: Network) -> _Layout:
         sums &= kinds == Activation.LINEAR
         depth = (levels + ~sums).max()
         levels[sums & (np.append([0] * first, links.total(now)) > 0)] = depth
-    ends = levels.copy()
-    np.maximum.at(ends, links.sources[now], levels[first + links.targets[now]] - 1)
-    ends[outputs] = depth
+    plan = PathBalancing.of(levels, links.sources[now], first + links.targets[now], outputs, depth)
     # A ReLU network stays one: a signal of either sign is carried as relu(x) - relu(-x).
     hidden = Activation.RELU if rectified else Activation.LINEAR
     last = Activation.LINEAR if signed[outputs].any() else hidden
-    return _Layout(levels, ends, 1 + (signed & rectified), hidden, last)
+    return _Layout(plan, 1 + (signed & rectified), hidden, last)

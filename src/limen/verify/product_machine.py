@@ -39,7 +39,7 @@ class Machine(NamedTuple):
             state = system.after(values, ones)
             bits = (values[each >> 1] ^ (ones if each & 1 else 0) for each in system.outputs)
             outputs.append([as_column(each, count) for each in bits])
-        answers = np.array(outputs).transpose(2, 0, 1)[:, self.latency :: self.period]
+        answers: Array = np.array(outputs).transpose(2, 0, 1)[:, self.latency :: self.period]
         wanted, free = np.split(answers, 2, axis=2)
         return wanted, ~free
 
