@@ -26,7 +26,7 @@ def text_of(rows, separator=","):
 
 
 def dataset(write, content, name="a.csv"):
-    return read_dataset(write(name, content), None, (), numeric=False)
+    return read_dataset(write(name, content), numeric=False)
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ AND, ECHO, SUM = "y = a + b >= 2", "y = a[t-1] >= 1", "real inputs: x, z\ny = x 
         ("real inputs: x\ny = x", "nl.csv", "1 2"),
         ("real inputs: len, wid\ny = len + wid", "r_write_table.txt", "3.5 4.1 8.5 10.2"),
         ("real inputs: len, wid\ny = len + wid", "units_row.csv", "3 3 10 9"),
-        ("real inputs: len, wid\ny = len + wid", "boxes.arff", "3 3 10 9 9"),
+        ("real inputs: len, wid\ny = len + wid", "boxes.arff", "3 3 10 9"),
         ("real inputs: x1, x9\ny = x1 + x9", "sparse.libsvm", "2 0 3 0"),
         ("real inputs: x, y\nz = x - y", "latlon_points.csv", "10 -10"),
         ("y = windy >= 1", "categories.csv", "0 1 0 1"),
@@ -30,7 +30,7 @@ AND, ECHO, SUM = "y = a + b >= 2", "y = a[t-1] >= 1", "real inputs: x, z\ny = x 
 )
 def test_files_of_each_kind(net, name, expected, cli, write):
     status, out, _ = cli("run", write("a.net", net), CASES / name)
-    assert (status, out.split()[1:5]) == (0, expected.split()[:4])
+    assert (status, out.split()[1:]) == (0, expected.split())
 
 
 @pytest.mark.parametrize(

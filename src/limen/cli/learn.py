@@ -1,57 +1,68 @@
-from typing import Annotated, Any
+"""`limen learn`: from a table to a network, and a report on it."""
 
-import numpy as np
+import re
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
 from limen.cli import shared
-from limen.network.network import Network
-from limen.support.errors import OptionError, counted, excerpt, listed
+from limen.cli.learn_rules import RULES, Lesson, Outcome
+from limen.support import files
+from limen.support.errors import OptionError, excerpt, listed
 
-_RULES = {
-    "perceptron": "Perceptron",
-    "rosenblatt": "Rosenblatt",
-    "mlp": "MLPClassifier",
-    "mlp-regressor": "MLPRegressor",
-    "hebb": "Hebb",
-    "sanger": "Sanger",
-    "hopfield": "Hopfield",
-    "rbm": "RBM",
-}
-_UNTAUGHT = ("hebb", "sanger", "hopfield", "rbm")
-# What an option is called by one estimator or another.
-_PARAMETERS = {
-    "hidden": ("hidden_layer_sizes", "n_units", "n_components"),
-    "epochs": ("max_iter", "n_iter"),
-    "activation": ("activation",),
-    "lag": ("lag",),
-}
-_FEWEST_ROWS = 50  # a smaller table, such as a truth table, is learned whole
+
+def _names(help: str) -> typer.models.OptionInfo:
+    return typer.Option(metavar="A,B", help=help)
 
 
 def learn(
     table: Annotated[
-        str, typer.Argument(metavar="TABLE", help="CSV, Parquet, xlsx, or IDX images.")
+        str,
+        typer.Argument(metavar="TABLE", help="A table, IDX images, or a folder of pictures."),
     ],
-    rule: Annotated[str, typer.Option(metavar="NAME", help=f"{listed(_RULES)}.")] = "mlp",
     target: Annotated[
         str | None,
         typer.Option(metavar="COLUMN", help="Else the last column. For IDX, the labels' file."),
     ] = None,
-    output: shared.OutputOption = None,
-    ignore: Annotated[
-        list[str] | None, typer.Option(metavar="A,B", help="Columns to leave out.")
+    output: Annotated[
+        str | None,
+        typer.Option("--output", "-o", metavar="NET", help="Save as .limen or .net; else print."),
+    ] = None,
+    rule: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help=f"{', '.join(RULES)}. Else the MLP that suits."),
+    ] = None,
+    ignore: Annotated[list[str] | None, _names("Columns to leave out.")] = None,
+    keep: Annotated[list[str] | None, _names("Identifiers or dates to use after all.")] = None,
+    header: Annotated[
+        int | None, typer.Option(min=0, metavar="LINE", help="The header's line; 0 for none.")
     ] = None,
     hold_out: Annotated[
         float | None,
-        typer.Option(min=0, max=0.9, metavar="SHARE", help="Rows kept for the score; else 0.2."),
+        typer.Option(min=0, max=0.9, metavar="SHARE", help="Score on this share of the rows."),
     ] = None,
     hidden: Annotated[
-        list[int] | None, typer.Option(min=1, metavar="N", help="Hidden units, for each layer.")
+        list[str] | None, typer.Option(metavar="N,M", help="The units in each hidden layer.")
     ] = None,
     activation: Annotated[
-        str | None, typer.Option(metavar="NAME", help="relu, tanh or sigmoid.")
+        str | None, typer.Option(metavar="NAME", help="relu, tanh, sigmoid or linear.")
     ] = None,
     epochs: Annotated[int | None, typer.Option(min=1, metavar="N", help="The most passes.")] = None,
+    rate: Annotated[float | None, typer.Option(metavar="R", help="The learning rate.")] = None,
+    batch_size: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="The rows in each step.")
+    ] = None,
+    alpha: Annotated[
+        float | None, typer.Option(min=0, metavar="A", help="The penalty on large weights.")
+    ] = None,
+    class_weight: Annotated[
+        str | None,
+        typer.Option(metavar="balanced|LABEL=W,...", help="Make some classes count for more."),
+    ] = None,
+    textbook: Annotated[
+        bool, typer.Option("--textbook", help="The perceptron's rule just as books give it.")
+    ] = False,
     lag: Annotated[
         int | None,
         typer.Option(min=0, metavar="N", help="For hebb: pair each row with a later one."),
@@ -59,67 +70,87 @@ def learn(
     seed: Annotated[
         int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="For all that is random.")
     ] = 0,
+    report: Annotated[
+        str | None, typer.Option(metavar="PAGE.html", help="Write the whole report as a page.")
+    ] = None,
+    curve: Annotated[
+        str | None, typer.Option(metavar="FIGURE", help="Draw the learning curve.")
+    ] = None,
+    history: Annotated[
+        str | None, typer.Option(metavar="PAGE.html", help="Show the boundary as it moved.")
+    ] = None,
     as_json: shared.JsonOption = False,
 ) -> None:
-    """Learn a network from a table, and score it on rows that were held out."""
-    if (rule := rule.lower()) not in _RULES:
-        raise OptionError(f"{excerpt(rule)} is not a rule; there are {listed(_RULES)}")
+    """Learn a network from a table, and report how well it does on rows that it has not seen.
+
+    Text, yes and no, and gaps are read as they are. Identifiers, dates and free text are left out.
+    """
+    rule = "perceptron" if textbook and rule is None else rule and rule.lower()
+    if rule is not None and rule not in RULES:
+        raise OptionError(f"{excerpt(rule)} is not a rule; there are {listed(RULES, len(RULES))}")
+    if output is not None and report is None and Path(output).suffix.lower() == ".html":
+        output, report = None, output
+    files.protect(table)
+    _require_writable(output, report, curve, history)
+    settings = {
+        "hidden": _layer_sizes(hidden),
+        "activation": activation,
+        "epochs": epochs,
+        "rate": rate,
+        "batch-size": batch_size,
+        "alpha": alpha,
+        "class-weight": class_weight,
+        "textbook": textbook or None,
+        "lag": lag,
+    }
+    given = {option: value for option, value in settings.items() if value is not None}
+    lesson = Lesson(table, rule, target, ignore or [], keep or [], header, hold_out, seed, given)
+    if report is not None and not lesson.is_scored:
+        raise OptionError(f"{rule} has no score, and so no report")
+    outcome = lesson.teach()
+    _draw(outcome, curve, history)
+    if report is not None and outcome.report is not None:
+        with files.replacing(report) as file:
+            file.write(files.as_bytes(outcome.report.to_html()))
+    summary = "\n".join([f"{shared.size_of(outcome.network)}, {outcome.summary}", *outcome.lines])
+    if report is not None and output is None and not as_json:
+        return print(f"{report}: {summary}")
+    return shared.deliver(outcome.network, output, summary, outcome.details if as_json else None)
+
+
+def _require_writable(
+    output: str | None, report: str | None, curve: str | None, history: str | None
+) -> None:
+    """Before the work, so that a bad name does not cost a long one."""
     shared.require_saveable(output)
-    import limen.learn
-    from limen.learn.datasets import read_dataset
-
-    model = getattr(limen.learn, _RULES[rule])(random_state=seed)
-    _set(model, rule, hidden=hidden or None, epochs=epochs, activation=activation, lag=lag)
-    ignored, numeric = ignore or [], rule in ("mlp-regressor", "hebb")
-    if rule in _UNTAUGHT:
-        if hold_out is not None or (target is not None and not numeric):
-            raise OptionError(f"{rule} learns from every row and column; see --ignore")
-        net, rows_learned = _untaught(model, table, target, ignored)
-        summary = f"{shared.size_of(net)}, from {counted(rows_learned, 'row')}"
-        return shared.deliver(net, output, summary, {"rows": rows_learned} if as_json else None)
-    data = read_dataset(table, target, ignored, numeric)
-    share = 0.2 * (len(data.y) >= _FEWEST_ROWS) if hold_out is None else hold_out
-    held = _held_out(np.zeros(len(data.y)) if numeric else data.y, share, seed)
-    model.fit(data.X[~held], data.y[~held])
-    scored = held if held.any() else ~held
-    report = {"score": model.score(data.X[scored], data.y[scored]), "held_out": int(held.sum())}
-    report |= {"epochs": model.n_iter_, "outcome": getattr(model, "outcome_", None)}
-    net = model.named(data.features, data.target)
-    score = f"R² {report['score']:.3f}" if numeric else f"{report['score']:.1%} right"
-    rows = counted(int(scored.sum()), "held-out row" if held.any() else "training row")
-    ending = f", {report['outcome']}" * bool(report["outcome"])
-    summary = f"{shared.size_of(net)}, {counted(model.n_iter_, 'epoch')}{ending}, {score} on {rows}"
-    return shared.deliver(net, output, summary, report if as_json else None)
+    for path, endings, kind in (
+        (report, [".html"], "a report"),
+        (curve, [".svg", ".png", ".pdf"], "a curve"),
+        (history, [".html", ".gif"], "a history"),
+    ):
+        if path is not None:
+            files.ending_of(path, endings, kind)
+            files.require_writable(path)
+    if report is not None and history is not None and Path(report) == Path(history):
+        raise OptionError("the report and the history need a file each")
 
 
-def _set(model: Any, rule: str, **options: Any) -> None:
-    for option, value in options.items():
-        if value is None:
-            continue
-        name = next((each for each in _PARAMETERS[option] if hasattr(model, each)), None)
-        if isinstance(value, list) and name != "hidden_layer_sizes":
-            value, name = value[0], name if len(value) == 1 else None
-        if name is None:
-            raise OptionError(f"--{option} does not apply, as given, to {rule}")
-        model.set_params(**{name: value})
+def _layer_sizes(texts: list[str] | None) -> list[int] | None:
+    """From --hidden 4,3 or --hidden 4 --hidden 3."""
+    if not texts:
+        return None
+    sizes = re.split(r"[\s,x]+", ",".join(texts).strip("()[], "))
+    if not all(re.fullmatch(r"[1-9]\d{0,8}", size, re.ASCII) for size in sizes):
+        raise OptionError(f"--hidden takes sizes such as 16 or 4,3, not {excerpt(','.join(texts))}")
+    return [int(size) for size in sizes]
 
 
-def _untaught(
-    model: Any, table: str, target: str | None, ignored: list[str]
-) -> tuple[Network, int]:
-    from limen.learn.datasets import read_dataset, read_features
+def _draw(outcome: Outcome, curve: str | None, history: str | None) -> None:
+    if curve is None and history is None:
+        return
+    from limen.drawing import draw
 
-    if target is not None:
-        X, y, features, target = read_dataset(table, target, ignored, numeric=True)
-        return model.fit(X, y).named(features, target), len(X)
-    X, features = read_features(table, ignored)
-    return getattr(model.fit(X), "generator", model.named)(features), len(X)
-
-
-def _held_out(labels: Any, share: float, seed: int) -> Any:
-    """The same share of each class, which always leaves a row of it."""
-    held, chance = np.zeros(len(labels), bool), np.random.default_rng(seed)
-    for label in np.unique(labels):
-        rows = chance.permutation(np.flatnonzero(labels == label))
-        held[rows[: min(round(share * len(rows)), len(rows) - 1)]] = True
-    return held
+    if curve is not None:
+        draw(outcome.model, curve, view="learning")
+    if history is not None:
+        draw(outcome.frames(), history, points=outcome.points())

@@ -44,12 +44,13 @@ def run(
     ticks: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Run a network with delays on silence.")
     ] = None,
+    boolean_inputs: shared.BooleanInputsOption = False,
 ) -> None:
     """Run a network, and write its outputs as CSV. With no input, its truth table.
 
     With delays, a row is a tick. A network from a regular expression takes lines of text.
     """
-    network = shared.open_network(net)
+    network = shared.open_network(net, boolean_inputs)
     if (ticks is None) != (bool(given) or not network.clocked) or (ticks and given):
         raise OptionError("a network with delays takes a table, a row a tick, or else --ticks N")
     for path in given or ():

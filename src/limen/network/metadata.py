@@ -32,6 +32,8 @@ class Meaning:
     domain: tuple[tuple[float, float], ...] | None = None  # (low, high) for each input
     error: float | None = None  # the bound on the error within the domain
     multilabel: bool = False  # each output is a label of its own, which a row has or not
+    # The height, the width and the channels, if the outputs are a picture's pixels.
+    picture: tuple[int, ...] | None = None
     encoding: Encoding | None = None  # how a table's raw columns become the inputs
 
     @classmethod
@@ -62,6 +64,11 @@ class Meaning:
         """Refuse fields that are meant for other numbers of inputs and outputs."""
         if self.classes is not None and len(self.classes) - outputs not in (0, 1):
             raise NetworkError(f"{len(self.classes)} classes do not fit {outputs} outputs")
+        if self.picture is not None and (len(self.picture), math.prod(self.picture)) != (
+            3,
+            outputs,
+        ):
+            raise NetworkError(f"picture must be [height, width, channels] of {outputs} outputs")
         encoded = None if self.encoding is None else self.encoding.inputs
         for_each_input = {"alphabet": self.alphabet, "domain": self.domain, "encoding": encoded}
         for name, entries in for_each_input.items():
@@ -116,5 +123,6 @@ _FIELDS: dict[str, tuple[Callable[[Any], Any], str]] = {
     "domain": (_each(_span(_within(float, -math.inf, math.inf))), "[low, high] for each input"),
     "error": (_within(float, 0, math.inf), "a number, at least 0"),
     "multilabel": (_within(bool, 0, 1), "true or false"),
+    "picture": (_each(_within(int, 1, math.inf)), "[height, width, channels]"),
     "encoding": (Encoding.from_json, "a table's width and its columns, as limen writes them"),
 }

@@ -17,7 +17,7 @@ from limen.tables import headers, pictures, typed
 from limen.tables.cells import Line, chosen_columns, require_distinct
 from limen.tables.delimited import DelimitedTable
 from limen.tables.headers import AXES
-from limen.tables.idx import is_idx, read_idx, read_idx_rows
+from limen.tables.idx import is_idx, read_idx, read_idx_images, read_idx_rows
 from limen.tables.sheet import Sheet
 from limen.tables.table import Table
 from limen.tables.writer import Writer
@@ -36,6 +36,7 @@ __all__ = [
     "opened",
     "pictures",
     "read_idx",
+    "read_idx_images",
     "read_idx_rows",
     "require_distinct",
 ]

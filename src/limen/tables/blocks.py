@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, final
 import numpy as np
 import pyarrow as pa
 
+from limen.network.encoding import Encoding, NumberColumn, RawTable
 from limen.network.encoding.fitting import holds_numbers
 from limen.network.encoding.raw import Texts, Values, as_texts
 from limen.network.encoding.words import TRUTHS
@@ -133,6 +134,16 @@ class Block:
         ]
         numeric = Texts(plain, texts.codes)
         return numeric if holds_numbers(numeric) else texts
+
+    def for_encoding(self, encoding: Encoding, places: Sequence[int]) -> RawTable:
+        """The columns at these places, each read as the encoding's column needs it."""
+        columns = [
+            self.numbers(place, gaps=True)
+            if isinstance(column, NumberColumn) and not column.dates
+            else self.distinct(place)
+            for column, place in zip(encoding.columns, places)
+        ]
+        return RawTable(encoding.names, columns, self.lines)
 
     def is_remark(self, column: int) -> bool:
         """Whether it holds only text or nothing. A dash among remarks is one of them."""

@@ -16,6 +16,7 @@ _IDX_TYPES = {8: "u1", 9: "i1", 11: ">i2", 12: ">i4", 13: ">f4", 14: ">f8"}
 
 
 def is_idx(path: files.FilePath) -> bool:
+    """Whether the name ends as that of an IDX file does."""
     return bool(re.search(r"(?i)(idx\d?-ubyte|\.idx\d?)(\.gz)?$", Path(path).name))
 
 
@@ -34,10 +35,16 @@ def read_idx(path: files.FilePath) -> Array:
         return array.astype(numbers.newbyteorder("="))
 
 
-def read_idx_rows(path: files.FilePath) -> Array:
-    """(images, pixels)"""
+def read_idx_images(path: files.FilePath) -> Array:
+    """As `read_idx`, but an empty array is refused."""
     images = read_idx(path)
     with located(path):
         if not images.size:
             raise ReadError(f"this IDX file holds no images: its shape is {images.shape}")
+    return images
+
+
+def read_idx_rows(path: files.FilePath) -> Array:
+    """The images as rows of pixels."""
+    images = read_idx_images(path)
     return images.reshape(len(images), -1)

@@ -7,6 +7,7 @@ from typing import final
 
 import numpy as np
 
+from limen.network.encoding import Encoding
 from limen.network.encoding.words import is_gap
 from limen.support.errors import ReadError, counted, excerpt, note
 from limen.support.numbers import Array
@@ -67,6 +68,10 @@ class Sheet:
     def matrix(self, columns: Sequence[int]) -> Array:
         """Finite numbers of shape (rows, columns)."""
         return np.column_stack([self.numbers(column) for column in columns])
+
+    def encoded(self, encoding: Encoding, columns: Sequence[int]) -> Array:
+        """The inputs that an encoding makes of these columns."""
+        return np.vstack([encoding.encode(x.for_encoding(encoding, columns)) for x in self._blocks])
 
     def texts(self, column: int) -> Array:
         """A column as an array of str, none of them empty."""

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from limen.network.encoding import Encoding, NumberColumn, RawTable
+from limen.network.encoding import Encoding, RawTable
 from limen.support.errors import ReadError
 from limen.support.numbers import Array
 from limen.tables import headers
@@ -76,13 +76,7 @@ class Table(ABC):
         """Blocks of the columns that an encoding reads."""
         self.expect(encoding.names)
         header, places = headers.by_names(self.head, encoding.names, encoding.positions)
-        numeric = [isinstance(each, NumberColumn) and not each.dates for each in encoding.columns]
-        for block in self.blocks(header, on_empty):
-            columns = [
-                block.numbers(place, gaps=True) if is_numeric else block.distinct(place)
-                for place, is_numeric in zip(places, numeric)
-            ]
-            yield RawTable(encoding.names, columns, block.lines)
+        return (block.for_encoding(encoding, places) for block in self.blocks(header, on_empty))
 
     def expect(self, names: Sequence[str]) -> None:  # noqa: B027 - most formats have no need
         """Say which columns are wanted, for a sparse format that does not list them all."""

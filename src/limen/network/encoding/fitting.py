@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from limen.network.encoding.raw import RawTable, Texts, as_texts
 from limen.support.errors import InputError, counted, excerpt, note
 from limen.support.numbers import Array
 
+_EVERY_ROW = slice(None)
 # A flag for fewer gaps than both of these would only single out a row or two.
 _FLAG_ROWS, _FLAG_SHARE = 5, 0.05
 # Of more categories than a few, only the common ones get an input.
@@ -31,7 +33,7 @@ _FEW_NUMBERS, _FEW_SLIPS, _SLIP_SHARE = 10, 3, 0.05
 _BLOCK_CELLS, _FEWEST_SAMPLE_ROWS = 1 << 18, 512
 
 
-def fit_encoding(data: Any, report: Reporter = note) -> Encoding:
+def fit_encoding(data: Any, report: Reporter = note, rows: Any = _EVERY_ROW) -> Encoding:
     """Choose how a table's columns become inputs.
 
     Numbers stay real, yes and no become one Boolean input, and other text becomes a Boolean
@@ -43,6 +45,8 @@ def fit_encoding(data: Any, report: Reporter = note) -> Encoding:
         Columns without names are called x0, x1 and so on.
     report : callable
         Takes each note, such as that of a column with too many categories. By default it warns.
+    rows : slice, mask or indexes
+        The rows to go by, such as those of one fold.
 
     Returns
     -------
@@ -58,13 +62,15 @@ def fit_encoding(data: Any, report: Reporter = note) -> Encoding:
     >>> fit_encoding({"age": [30, None, 50], "town": ["Ely", "Rye", "Ely"]}).inputs
     ('age', 'age missing', 'town=Ely', 'town=Rye')
     """
-    if (columns := _matrix_columns(data)) is not None:
+    is_whole = isinstance(rows, slice) and rows == _EVERY_ROW
+    if is_whole and (columns := _matrix_columns(data)) is not None:
         return Encoding(tuple(columns), len(columns))
     table = RawTable.of(data)
     if not len(table):
         raise InputError("the table has no rows")
-    fitted = (_fit_column(table, place, report) for place in range(len(table.names)))
-    if not (columns := [column for column in fitted if column is not None]):
+    # A column at a time, so that the rows of all are never copied at once.
+    fitted = (_fit_column(table.select([k]).take(rows), report) for k in range(len(table.names)))
+    if not (columns := [replace(each, position=k) for k, each in enumerate(fitted) if each]):
         raise InputError("no column holds anything to learn from")
     return Encoding(tuple(columns), len(table.names))
 
@@ -94,28 +100,29 @@ def merged_spellings(counts: Mapping[str, int]) -> dict[str, int]:
     return merged
 
 
-def _fit_column(table: RawTable, place: int, report: Reporter) -> Column | None:
-    values = table.columns[place]
+def _fit_column(table: RawTable, report: Reporter) -> Column | None:
+    """For a table of one column. None if it has no use."""
+    values = table.columns[0]
     if isinstance(values, Texts) and not holds_numbers(values):
         counts = values.counts()
         is_dated = all(words.days_in(text) is not None for text in counts)
         if not (is_dated and merged_spellings(counts)) or values.categorical:
-            return _fit_words(table, place, counts, report)
-        return _fit_numbers(table, place, report, dates=True)
+            return _fit_words(table, counts, report)
+        return _fit_numbers(table, report, dates=True)
     if not isinstance(values, Texts) and values.dtype == bool:
-        return _fit_words(table, place, as_texts(values).counts(), report)
-    return _fit_numbers(table, place, report, dates=False)
+        return _fit_words(table, as_texts(values).counts(), report)
+    return _fit_numbers(table, report, dates=False)
 
 
-def _fit_numbers(table: RawTable, place: int, report: Reporter, dates: bool) -> Column | None:
-    values = numbers_of(table, place, dates)
+def _fit_numbers(table: RawTable, report: Reporter, dates: bool) -> Column | None:
+    values = numbers_of(table, 0, dates)
     present = values[~np.isnan(values)]
     if not len(present):
-        report(f"{excerpt(table.names[place])} is empty, so it is left out")
+        report(f"{excerpt(table.names[0])} is empty, so it is left out")
         return None
     centre, spread = _centres_and_spreads(present)
     return NumberColumn(
-        **_common_fields(table, place, len(values) - len(present)),
+        **_common_fields(table, len(values) - len(present)),
         low=float(present.min()),
         high=float(present.max()),
         centre=float(centre),
@@ -125,12 +132,10 @@ def _fit_numbers(table: RawTable, place: int, report: Reporter, dates: bool) -> 
     )
 
 
-def _fit_words(
-    table: RawTable, place: int, counts: Mapping[str, int], report: Reporter
-) -> Column | None:
-    name, counts = excerpt(table.names[place]), merged_spellings(counts)
+def _fit_words(table: RawTable, counts: Mapping[str, int], report: Reporter) -> Column | None:
+    name, counts = excerpt(table.names[0]), merged_spellings(counts)
     present = sum(counts.values())
-    common = _common_fields(table, place, len(table) - present)
+    common = _common_fields(table, len(table) - present)
     if not counts:
         report(f"{name} is empty, so it is left out")
         return None
@@ -155,9 +160,9 @@ def _are_yes_and_no(texts: set[str]) -> bool:
     return of_one_pair and {words.TRUTHS[text] for text in texts} == {0, 1}
 
 
-def _common_fields(table: RawTable, place: int, gaps: int) -> dict[str, Any]:
+def _common_fields(table: RawTable, gaps: int) -> dict[str, Any]:
     flag = gaps >= min(_FLAG_ROWS, _FLAG_SHARE * len(table))
-    return {"name": table.names[place], "position": place, "gaps": gaps > 0, "flag": flag}
+    return {"name": table.names[0], "position": 0, "gaps": gaps > 0, "flag": flag}
 
 
 def _matrix_columns(X: Any) -> Sequence[Column] | None:
