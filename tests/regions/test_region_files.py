@@ -12,9 +12,10 @@ from PIL import Image
 from test_regions import assert_is
 
 import limen
-from conftest import CORPUS
+from conftest import CORPUS, ROOT
 
 FILES = [p for p in sorted(CORPUS.glob("shapes/*/*.*")) if "LICENSE" not in p.name]
+CASES = ROOT / "tests" / "cases" / "shapes"
 NO_AREA = {"louisiana.wkt": "outline", "poly_in_ring.wkt": "outline", "arcs.svg": "filled"}
 KITE = shapely.Polygon([(0, 0), (2.5, 1), (0, 4), (-1, 1)])
 
@@ -67,6 +68,7 @@ def test_pictures_of_any_mode(mode, write):
         ("a.csv", "x,y\n0,0\n2.5,1\n0,4\n-1,1\n"),
         ("a.csv", "0,0\n2.5,1\n\n0,4\n-1,1\n0,0\n"),
         ("a.csv", "A kite\n\nLat;Lon;name\n0;0;a\n1;2,5;b\n4;0;c\n1;-1;d\n"),
+        ("a.csv", "id,x,y\n1,0,0\n2,2.5,1\n3,0,4\n4,-1,1\n"),
         ("a.csv", ",x,y\n0,0,0\n1,2.5,1\n2,0,4\n3,-1,1\n"),
         ("a.txt", "0 0\n2.5  1\n0 4\n-1 1\n"),
     ],
@@ -86,6 +88,56 @@ def test_rings_in_a_table(write):
         limen.read(write("a.csv", "\n".join(["ring,x,y", *rows])), kind="vertices").geometry.area
         == 12
     )
+
+
+def square_rows(mark, low, high):
+    return "".join(f"{mark}{x},{y}\n" for x, y in shapely.box(low, low, high, high).exterior.coords)
+
+
+@pytest.mark.parametrize(
+    ("column", "second", "area"),
+    [
+        ("polygon", (2, 6), 28),
+        ("Shape_ID", (1, 2), 16),
+        ("ring", (2, 6), 28),
+        ("ring", (1, 2), 15),
+        ("id", (5, 7), 20),
+        ("id", (1, 2), 15),
+    ],
+)
+def test_a_column_parts_polygons_or_rings(column, second, area, write):
+    text = f"{column},x,y\n" + square_rows("a,", 0, 4) + square_rows("b,", *second)
+    assert limen.read(write("a.csv", text), kind="vertices").geometry.area == area
+
+
+def test_an_empty_line_parts_rings(write):
+    path = write("a.csv", "x,y\n" + square_rows("", 0, 4) + "\n" + square_rows("", 5, 7))
+    with pytest.warns(limen.NoteWarning, match="2 rings"):
+        assert shapely.area(limen.read(path, kind="vertices").geometry.geoms).sum() == 20
+
+
+def test_wkt_in_a_column_and_after_an_srid(write):
+    assert limen.read(CASES / "wkt_column.csv", kind="vertices").geometry.area == 6
+    circle = shapely.Point(0, 0).buffer(1)
+    path = write("a.csv", f'use,geom\nlake,"SRID=4326;{circle}"\nwood,"{KITE}"\nwood,\n')
+    region = limen.read(path, kind="vertices", label="use")
+    assert (region.outputs, region.geometry.geoms[1]) == (("lake", "wood"), KITE)
+    assert limen.Region(f"SRID=4326; {KITE}").geometry == KITE
+    assert limen.Region("point >= 1").inputs == ("point",)
+
+
+@pytest.mark.parametrize("name", ["p16grey.png", "p16trns.png"])
+def test_sixteen_bits_are_read_as_eight(name):
+    with warnings.catch_warnings(action="ignore", category=limen.NoteWarning):
+        assert limen.read(CASES / name).geometry.area == 18
+
+
+def test_a_pale_shape_is_said_to_be_left_out(write):
+    levels = np.full((40, 40), 255, np.uint8)
+    levels[5:15, 5:15], levels[20:30, 20:30] = 0, 215
+    Image.fromarray(levels).save(data := io.BytesIO(), "png")
+    with pytest.warns(limen.NoteWarning, match="pale"):
+        assert limen.read(write("a.png", data.getvalue())).geometry.area == 100
 
 
 def test_labels_and_notes_through_the_command(cli, write, tmp_path):
@@ -142,7 +194,7 @@ RINGS = 'd="M0 0H40V40H0Z M10 10H30V30H10Z"'
             25,
         ),
         (
-            f'<g style="display:none"><path {RINGS}/></g><rect width="2" height="3" stroke="red"/>',
+            f'<g style="display:none"><path {RINGS}/></g><rect width="2" height="3"/>',
             6,
         ),
     ],

@@ -1,6 +1,5 @@
 """Region: the specification of where a network fires."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, final
@@ -11,6 +10,7 @@ from numpy.typing import ArrayLike
 from limen.network.network import Network
 from limen.network.rows import as_points, real_table
 from limen.network.verdict import Verdict
+from limen.regions.readers import is_wkt
 from limen.support.errors import InputError, OptionError, excerpt
 from limen.support.numbers import Array
 from limen.support.options import checked_effort, checked_size
@@ -18,8 +18,6 @@ from limen.verify.spec import THRESHOLD_OPTIONS, Spec
 
 if TYPE_CHECKING:
     from limen.regions.bodies import Body
-
-_WKT = re.compile(r"\s*(SRID=\d+;)?(MULTI|GEOMETRY)?(POLYGON|LINESTRING|POINT|COLLECTION)\b", re.I)
 
 
 @final
@@ -111,7 +109,7 @@ def _body_of(source: Any, label: str | None, tolerance: float | None) -> "Body":
 
     if isinstance(source, Body):
         return source
-    if isinstance(source, str) and not _WKT.match(source) and label is None:
+    if isinstance(source, str) and not is_wkt(source) and label is None:
         from limen.regions.readers.formulas import read_inequalities
 
         return read_inequalities(source, tolerance)

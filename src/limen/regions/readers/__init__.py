@@ -1,10 +1,11 @@
 """From users' files to a region."""
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from limen.support.errors import OptionError
-from limen.support.files import FilePath, read_bytes, read_text
+from limen.support.files import FilePath, opened, read_bytes, read_text
 
 if TYPE_CHECKING:
     from limen.regions.bodies import Body
@@ -13,6 +14,24 @@ IMAGE_ENDINGS = (".png", ".bmp", ".gif", ".jpg", ".jpeg", ".pbm", ".pgm", ".tif"
 APPROXIMATED_ENDINGS = (".region", ".svg", *IMAGE_ENDINGS)  # those that take a tolerance
 ENDINGS = (".geojson", ".json", ".wkt", *APPROXIMATED_ENDINGS)
 TABLE_KINDS = ("vertices", "points")
+
+_WKT = re.compile(
+    r"(?i)(SRID *= *\d+ *;\s*+)?(MULTI|GEOMETRY)?(POLYGON|LINESTRING|POINT|COLLECTION)"
+    r"\s*+(Z?M?\s*+\(|EMPTY)"
+)
+_HEAD_BYTES = 1 << 16
+
+
+def is_wkt(text: str) -> bool:
+    return bool(_WKT.match(text.lstrip()))
+
+
+def has_wkt_column(path: FilePath) -> bool:
+    """Whether a text table holds shapes, and so needs no `kind`."""
+    if not Path(path).is_file():  # a pipe can be read only once
+        return False
+    with opened(path) as file:
+        return bool(_WKT.search(file.read(_HEAD_BYTES).replace(b"\0", b"").decode("latin-1")))
 
 
 def read_region(

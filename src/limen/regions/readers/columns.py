@@ -1,6 +1,8 @@
 """Tables of vertices, and of labelled points."""
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,44 +11,100 @@ import shapely
 from limen import tables
 from limen.network.metadata import Label
 from limen.regions.points import Points
+from limen.regions.readers import is_wkt
+from limen.regions.readers.features import wkt_geometry
 from limen.regions.readers.filling import filled
 from limen.regions.shapes import Shapes
-from limen.support.errors import ReadError, listed
+from limen.support.errors import ReadError, listed, note
 from limen.support.files import FilePath
 from limen.support.numbers import Array
+from limen.tables import Sheet
 
 _AXES = (("x", "lon", "lng", "long", "longitude", "easting"), ("y", "lat", "latitude", "northing"))
-_RINGS = ("ring", "part", "polygon", "shape")
+_POLYGONS = ("polygon", "shape", "feature")  # columns that part whole polygons
+_RINGS = ("ring", "part", "id", "fid", "group")  # and those that part the rings of one
+_NUMBERED = re.compile(r"(?<=\w\w)[ _]?(id|no|number)$")  # as in ring_id
+_FEWEST_VERTICES = 3
+
+Rings = dict[Any, list[Array]]
 
 
 def read_vertices(path: FilePath, label: str | None) -> Shapes:
-    """A row is a vertex. Columns such as `ring` part them; a ring inside another is a hole."""
+    """A row is a vertex, unless a column holds WKT."""
     with tables.opened(path) as table:
         sheet = table.whole()
-        names = [name.lower() for name in sheet.header.cells]
         labelled = [] if label is None else [sheet.column(label)]
-        parting = [k for k in sheet.columns if names[k] in _RINGS and k not in labelled]
-        rest = [k for k in sheet.columns if k not in labelled + parting]
-        axes = [k for known in _AXES for k in rest if names[k] in known]
-        if len(axes) != 2 and len(axes := rest) != 2:
-            present = listed(sheet.names(sheet.columns))
-            raise ReadError(f"vertices need columns named x and y; there are {present}")
-        points = sheet.matrix(axes)
-        keys = zip(
-            sheet.labels(labelled[0]).tolist() if labelled else [None] * len(points),
-            *(sheet.labels(k).tolist() for k in parting),
-        )
-        rings: dict[Label | None, dict[Any, list[Array]]] = defaultdict(lambda: defaultdict(list))
-        for (own, *ring), point in zip(keys, points):
-            rings[own][(*ring,)].append(point)
-        if any(len(ring) < 3 for own in rings.values() for ring in own.values()):
-            raise ReadError("there is no area here: a ring needs at least three vertices")
-        areas = {key: [_area([*map(np.array, own.values())])] for key, own in rings.items()}
-        return Shapes(areas, "xy")
+        labels = sheet.labels(labelled[0]).tolist() if labelled else [None] * len(sheet.lines)
+        others = [column for column in sheet.columns if column not in labelled]
+        if any(is_wkt(cell) for line in table.head for cell in line.cells):
+            return Shapes(_wkt_rows(sheet, others, labels), "xy")
+        return Shapes(_vertex_rows(sheet, others, labels), "xy")
 
 
-def _area(rings: list[Array]) -> Any:
-    return shapely.Polygon(rings[0]) if len(rings) == 1 else filled(rings, even_odd=True)
+def _wkt_rows(sheet: Sheet, columns: list[int], labels: list[Any]) -> dict[Label | None, list[Any]]:
+    texts = max(map(sheet.long_texts, columns), key=lambda cells: sum(map(is_wkt, cells)))
+    geometries: dict[Label | None, list[Any]] = defaultdict(list)
+    for label, text, line in zip(labels, texts, sheet.lines.tolist()):
+        geometries[label] += [wkt_geometry(text, line)] if text else []
+    return geometries
+
+
+def _vertex_rows(
+    sheet: Sheet, columns: list[int], labels: list[Any]
+) -> dict[Label | None, list[Any]]:
+    names = {column: _NUMBERED.sub("", sheet.header.cells[column].lower()) for column in columns}
+    rest = [column for column in columns if names[column] not in (*_POLYGONS, *_RINGS)]
+    axes = [column for known in _AXES for column in rest if names[column] in known]
+    if len(axes) != 2 and len(axes := rest) != 2:
+        present = listed(sheet.names(sheet.columns))
+        raise ReadError(f"vertices need columns named x and y; there are {present}")
+    points = sheet.matrix(axes)
+
+    def keys(known: Sequence[str]) -> list[tuple[Any, ...]]:
+        """A column that is different in every row only numbers the vertices."""
+        marks = [sheet.labels(column).tolist() for column in columns if names[column] in known]
+        parting = [own for own in marks if len(set(own)) < len(own)]
+        return list(zip(labels, *parting))
+
+    polygons, rings = keys(_POLYGONS), keys(_RINGS)
+    if len(polygons[0]) == len(rings[0]) == 1:
+        rings = _between_empty_lines(sheet.lines, labels)
+    vertices: dict[tuple[Any, ...], Rings] = defaultdict(lambda: defaultdict(list))
+    for polygon, ring, point in zip(polygons, rings, points):
+        vertices[polygon][ring].append(point)
+    areas: dict[Label | None, list[Any]] = defaultdict(list)
+    for (label, *_), own in vertices.items():
+        areas[label].append(_area(own))
+    return areas
+
+
+def _between_empty_lines(lines: Array, labels: list[Any]) -> list[tuple[Any, ...]]:
+    """Each row's ring. An empty line that would leave too few vertices is only a slip."""
+    rings = list(zip(labels, np.cumsum(np.diff(lines, prepend=lines[0]) > 1).tolist()))
+    sizes = Counter(rings)
+    if min(sizes.values()) < _FEWEST_VERTICES:
+        return [()] * len(lines)
+    if len(sizes) > len(set(labels)):
+        note(f"empty lines part the vertices into {len(sizes)} rings")
+    return rings
+
+
+def _area(rings: Rings) -> Any:
+    """A ring inside another is a hole, and one inside a hole an island. Others are joined."""
+    outlines = [np.array(ring) for ring in rings.values()]
+    if min(map(len, outlines)) < _FEWEST_VERTICES:
+        raise ReadError("there is no area here: a ring needs at least three vertices")
+    if len(outlines) == 1:
+        return shapely.Polygon(outlines[0])
+    insides = np.array([filled([outline], even_odd=True) for outline in outlines])
+    inner, outer = shapely.STRtree(insides).query(insides, "covered_by")
+    within = ~shapely.equals(insides[inner], insides[outer])
+    depths = np.bincount(inner[within], minlength=len(insides))
+    area = shapely.Polygon()
+    for depth in np.unique(depths):
+        layer = shapely.union_all(insides[depths == depth])
+        area = area - layer if depth % 2 else area | layer
+    return area
 
 
 def read_points(path: FilePath, label: str | None) -> Points:

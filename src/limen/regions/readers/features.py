@@ -39,22 +39,26 @@ def read_geojson(text: str, label: str | None) -> Shapes:
 
 def read_wkt(text: str) -> Shapes:
     """One geometry, or several that each start a line."""
-    geometries = []
-    blank = re.sub(r"(?im)^[^\S\n]*+(#.*|SRID=\d+;)", "", text)
+    geometries, line, start = [], 1, 0
+    blank = re.sub(r"(?im)^[^\S\n]*+(#.*|SRID *= *\d+ *;)", "", text)
     for found in re.finditer(r"(?s)\S.*?(?:(?<=[)Yy])[; \t]*+\n[;\s]*+(?=[A-Za-z])|\Z)", blank):
-        own = found[0].rstrip("; \t\n")
-        marks = np.frombuffer(as_bytes(own), np.uint8)
-        opens = marks[(marks == ord("(")) | (marks == ord(")"))] == ord("(")
-        if np.cumsum(2 * opens - 1).max(initial=0) > limits.RECURSION:
-            raise limits.too_deep(limits.RECURSION)
-        try:
-            with np.errstate(all="ignore"):
-                geometries.append(shapely.from_wkt(own, on_invalid="fix") or shapely.from_wkt(own))
-        except (shapely.errors.ShapelyError, NotImplementedError) as error:
-            reason = str(error).partition("Exception: ")[2] or str(error)
-            line = blank.count("\n", 0, found.start()) + 1
-            raise ReadError(f"this is not WKT: {reason.strip()[:200]}", line) from None
+        line, start = line + blank.count("\n", start, found.start()), found.start()
+        geometries.append(wkt_geometry(found[0].rstrip("; \t\n"), line))
     return Shapes({None: geometries}, "xy")
+
+
+def wkt_geometry(text: str, line: int) -> Any:
+    text = re.sub(r"(?i)^\s*+SRID *= *\d+ *;", "", text)
+    marks = np.frombuffer(as_bytes(text), np.uint8)
+    opens = marks[(marks == ord("(")) | (marks == ord(")"))] == ord("(")
+    if np.cumsum(2 * opens - 1).max(initial=0) > limits.RECURSION:
+        raise limits.too_deep(limits.RECURSION)
+    try:
+        with np.errstate(all="ignore"):
+            return shapely.from_wkt(text, on_invalid="fix") or shapely.from_wkt(text)
+    except (shapely.errors.ShapelyError, NotImplementedError) as error:
+        reason = str(error).partition("Exception: ")[2] or str(error)
+        raise ReadError(f"this is not WKT: {reason.strip()[:200]}", line) from None
 
 
 def read_features(source: Any, label: str | None) -> Shapes:
