@@ -12,6 +12,7 @@ import limen
 from limen import Function, Network
 from limen.functions.elementary import ELEMENTARY
 from limen.functions.formulas import read_formulas
+from limen.network import reference
 
 CURVES = {  # the meaning, the domain, and near-optimal counts of steps and of ReLUs
     "sin(x)": (np.sin, (0, math.tau), (200, 2000, 20029), (13, 39, 121)),
@@ -63,7 +64,7 @@ def test_a_staircase_runs_as_the_reference_does():
     for method in (None, "textbook"):
         net = limen.build(Function("s = sin(x); c = cos(x)", {"x": (0, 6)}, 0.1), method=method)
         X = np.vstack([np.linspace(-1, 7, 99)[:, None], -net.bias[:, None]])
-        assert np.array_equal(net(X), net.run(X))
+        assert np.array_equal(net(X), reference.outputs(net, X[:, None]))
 
 
 @pytest.mark.parametrize("activation", ["threshold", "relu", "sigmoid"])
@@ -83,6 +84,10 @@ def test_a_spike_that_sampling_misses(activation):
         ("1/(x - 0.3)", (0, 1), "x=0.3$"),
         ("1/(x^2 - 2)", (0, 2), "x=1.414213"),
         ("tan(x)", (0, 2), "pole.*x=1.570796"),
+        ("0*tan(x)", (0, 3), "pole.*x=1.570796"),
+        ("1e-9*atan(1/(x-0.3123))", (0, 3), "pole.*x=0.3123"),
+        ("tanh(log(abs(x^2 - 2)))", (0, 3), "pole.*x=1.414213"),
+        ("min(1, (x - 1/3)^-2) + 1/(1 + exp(999*x))", (0, 3), "pole.*x=0.33333"),
         ("log(x)", (0, 1), "x=0$"),
         ("sqrt(x)", (-1, 1), "no value at x=-1$"),
         ("sqrt(abs(x - 0.3) - 1e-9)", (0, 1), "no value at x=0.(3|29999)"),
@@ -112,6 +117,7 @@ def test_what_has_no_value_is_an_error_with_its_place(text, domain, complaint):
         ),
         ("x^(1/3) + ARCSIN(x)", (0, 1), lambda x: np.cbrt(x) + np.arcsin(x)),
         ("sigmoid(x) * pi", (-30, 30), lambda x: np.pi / (1 + np.exp(-x))),
+        ("1/(1 + exp(-x))", (-999, 999), lambda x: 0.5 + np.tanh(x / 2) / 2),
         ("ln(x)", (1e-9, 1e3), np.log),
         ("sin(x)", (1e6, 1e6 + 5), np.sin),
         ("3", (0, 1), lambda x: 3 + 0 * x),
@@ -275,8 +281,8 @@ def test_intervals_hold_what_arb_computes(name, start, share, digits):
     first, last = ELEMENTARY[name].domain
     low = min(max(start / (30 if last == 1 else 1), first + 1e-3), last - 1e-3)
     high = min(low + 10.0**digits, last - 1e-4)
-    program, outputs = read_formulas(f"{name}(x)", ["x"])
-    (value, slopes), _ = program.enclose(outputs["y"], [0], np.array([[low]]), np.array([[high]]))
+    tape, outputs = read_formulas(f"{name}(x)", ["x"])
+    (value, slopes), _ = tape.enclose(outputs["y"], [0], np.array([[low]]), np.array([[high]]))
 
     def exactly(x):
         if name in ("log2", "log10"):
@@ -295,6 +301,25 @@ def test_intervals_hold_what_arb_computes(name, start, share, digits):
             assert (
                 slopes[0].high.item() >= (exactly(b) - exactly(a)) / (b - a) - flint.arb(10) ** -99
             )
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["x*1e-200*1e-200*1e300*1e100", "(x*1e-200)^2*1e300*1e100", "x*(1e-200*1e-200)*1e300*1e100"],
+)
+def test_what_underflows_is_not_lost(text):
+    zero = Network.parse("real inputs: x; y = 0*x")
+    assert not limen.check(zero, Function(text, UNIT, 0.01), effort=0.01)
+
+
+@pytest.mark.parametrize("width", [33, 70])
+def test_many_inputs(width):
+    names = [f"x{k}" for k in range(width)]
+    spec = Function(" + ".join(names), dict.fromkeys(names, (0, 1)), 0.01)
+    net = Network.parse(f"real inputs: {', '.join(names)}; y = relu({' + '.join(names)})")
+    assert limen.check(net, spec)
+    assert limen.check(net.with_weight("x7", "y", 1.1), spec).status == "refuted"
+    assert limen.build(spec).verdict
 
 
 def test_the_commands(cli, write, tmp_path):

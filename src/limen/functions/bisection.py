@@ -7,32 +7,34 @@ import numpy as np
 
 from limen.functions import boxes
 from limen.functions.splines import Spline
-from limen.functions.targets import Affine, Formula
+from limen.functions.targets import AffineForm, FormulaTarget
 from limen.support import progress
 from limen.support.numbers import Array, rounding_bound
 from limen.verify.intervals import Interval
 
-Encloser = Callable[[Array, Array, Array], Affine]  # from boxes, and the pieces that they lie in
+Encloser = Callable[
+    [Array, Array, Array], AffineForm
+]  # from boxes, and the pieces that they lie in
 
 _BATCH = 1 << 14
 _CLOSENESS = 1.004
 
 
-class Outcome(NamedTuple):
+class Bisection(NamedTuple):
     bound: float  # over the boxes that were settled
     unsettled: float  # the share of the domain that was not
     witness: Array | None = None
 
 
 def bisect(
-    target: Formula,
+    target: FormulaTarget,
     low: Array,
     high: Array,
     enclose: Encloser,
     budget: float,
     allowed: Callable[[float], float],
     refutes: Callable[[Array], Array | None] = lambda X: None,
-) -> Outcome:
+) -> Bisection:
     """`allowed` gives the bound to reach from the largest error seen. `budget` counts boxes."""
     scale, waiting = target.box[1] - target.box[0], [(low, high, np.arange(len(low)))]
     bound = seen = 0.0
@@ -60,18 +62,18 @@ def bisect(
                 len(suspects := np.vstack([suspects, low[last][:8], high[last][:8]]))
                 and (witness := refutes(suspects)) is not None
             ):
-                return Outcome(bound, 1, witness)
+                return Bisection(bound, 1, witness)
             stuck += volumes[last].tolist()
             if (open_ := open_ & ~last).any():
                 waiting.append(
                     (*boxes.halved(low[open_], high[open_], scale), np.tile(pieces[open_], 2))
                 )
     stuck += [((high - low) / scale).prod(axis=1).sum() for low, high, _ in waiting]
-    return Outcome(bound, max(sum(stuck), 1e-300) if stuck else 0)
+    return Bisection(bound, max(sum(stuck), 1e-300) if stuck else 0)
 
 
 def largest_error(
-    target: Formula, low: Array, high: Array, enclose: Encloser, budget: float
+    target: FormulaTarget, low: Array, high: Array, enclose: Encloser, budget: float
 ) -> float:
     """A bound that is close above the largest error, or infinity if the budget ran out."""
     floor = 1e-9 * float(abs(target.known[1]).max())
@@ -88,15 +90,17 @@ def spline_pieces(spline: Spline, box: Array) -> tuple[Array, Array, Encloser]:
         spline.rounding(*box[:, 0]),
     )
 
-    def enclose(low: Array, high: Array, pieces: Array) -> Affine:
+    def enclose(low: Array, high: Array, pieces: Array) -> AffineForm:
         span = Interval(low, high)
         centres = slopes[pieces] * span.middle[:, 0] + intercepts[pieces]
-        return Affine(centres, slopes[pieces, None] * span.radius, np.full(len(low), rounding))
+        return AffineForm(centres, slopes[pieces, None] * span.radius, np.full(len(low), rounding))
 
     return *boxes.between([walls]), enclose
 
 
-def _distances(target: Formula, low: Array, high: Array, net: Affine) -> tuple[Array, Array]:
+def _distances(
+    target: FormulaTarget, low: Array, high: Array, net: AffineForm
+) -> tuple[Array, Array]:
     """A bound on the error over each box, and about what it is at the middle."""
     whole, form = target.enclose(low, high)
     with np.errstate(invalid="ignore", over="ignore"):

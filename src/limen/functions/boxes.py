@@ -1,15 +1,23 @@
 """Arrays of boxes: (rows, inputs) of lowest corners, and of highest ones."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from limen.support.numbers import Array
 
+_NARROWEST = 2.0**-200  # of the domain's width, so that halving towards 0 ends
+
 
 def lattice(axes: Sequence[Array]) -> Array:
     """Every combination of these coordinates, the last changing fastest."""
-    return np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, len(axes))
+    count = run = math.prod(map(len, axes))
+    points = np.empty((count, len(axes)))
+    for column, axis in zip(points.T, axes):  # meshgrid stops at 32 inputs
+        run //= len(axis)
+        column.reshape(-1, len(axis), run)[:] = np.reshape(axis, (-1, 1))
+    return points
 
 
 def between(axes: Sequence[Array]) -> tuple[Array, Array]:
@@ -38,7 +46,7 @@ def halved(low: Array, high: Array, scale: Array) -> tuple[Array, Array]:
 def can_halve(low: Array, high: Array, scale: Array) -> Array:
     rows, axes = np.arange(len(low)), ((high - low) / scale).argmax(axis=1)
     a, b = low[rows, axes], high[rows, axes]
-    return (a < a / 2 + b / 2) & (a / 2 + b / 2 < b) & (b - a > 2.0**-200 * scale[axes])
+    return (a < a / 2 + b / 2) & (a / 2 + b / 2 < b) & (b - a > _NARROWEST * scale[axes])
 
 
 def samples(box: Array, count: int) -> Array:
@@ -46,4 +54,5 @@ def samples(box: Array, count: int) -> Array:
     random = np.random.default_rng(0).uniform(box[0], box[1], (count // 2, box.shape[1]))
     if 2 ** box.shape[1] > count:
         return random
-    return np.vstack([lattice(about(box, max(1, count // 2 >> box.shape[1] // 2))), random])
+    cells = count // 2 // 2 ** (box.shape[1] // 2)  # with more inputs, a cell has more corners
+    return np.vstack([lattice(about(box, max(1, cells))), random])

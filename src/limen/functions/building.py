@@ -10,13 +10,13 @@ import numpy as np
 
 from limen.functions import boxes, grids
 from limen.functions.composition import composed
-from limen.functions.corridor import tube_around
-from limen.functions.parts import Part, require_units
-from limen.functions.plans import Unplannable
+from limen.functions.corridor import corridor_around
+from limen.functions.decomposition import NotDecomposable
 from limen.functions.sigmoids import sigmoids
 from limen.functions.splines import Spline, add_spline, tightest
 from limen.functions.staircase import staircase
-from limen.functions.targets import Formula, Sampled, Target
+from limen.functions.subnetwork import Subnetwork, require_units
+from limen.functions.targets import FormulaTarget, SampledTarget, Target
 from limen.support import limits
 from limen.support.errors import LimitError, OptionError, excerpt, listed
 from limen.support.numbers import rounding_bound
@@ -59,7 +59,7 @@ class Recipe:
             raise OptionError("layered does not apply to ReLUs over several inputs")
         return cls(activation, on_grid, layered, checked_effort(effort))
 
-    def part(self, target: Target, error: float) -> Part:
+    def part(self, target: Target, error: float) -> Subnetwork:
         """Within the error, and with room for its own rounding."""
         size = float(abs(target.known[1]).max())
         room = max(_ROOM * error, 2.0**-44 * size)
@@ -70,13 +70,13 @@ class Recipe:
             room = 2 * needed
         raise LimitError(f"an error of {error:g} is too fine for this function in float64")
 
-    def _part(self, target: Target, error: float) -> Part:
+    def _part(self, target: Target, error: float) -> Subnetwork:
         width = target.box.shape[1]
         if width == 1 and not self.on_grid:
             return self._curve(target, error)
         best = None
-        if isinstance(target, Formula) and not self.on_grid:
-            with suppress(Unplannable):
+        if isinstance(target, FormulaTarget) and not self.on_grid:
+            with suppress(NotDecomposable):
                 best = composed(target, error)
         if best is None:
             limits.require(width, grids.MOST_INPUTS, "inputs for a grid")
@@ -90,23 +90,23 @@ class Recipe:
         assert best is not None
         return best
 
-    def _curve(self, target: Target, error: float) -> Part:
-        if not (isinstance(target, Sampled) and target.is_table):
+    def _curve(self, target: Target, error: float) -> Subnetwork:
+        if not (isinstance(target, SampledTarget) and target.is_table):
             rises = np.diff(target.values(boxes.lattice(boxes.about(target.box, 4096))))
             if self.activation == "threshold":
                 require_units(abs(rises).sum() / (2 * error))
             else:
                 require_units(np.sqrt(abs(np.diff(rises)) / error).sum() / 4)
-        tube = tube_around(target, error)
+        corridor = corridor_around(target, error)
         if self.activation == "threshold":
-            return staircase(tube, error)
+            return staircase(corridor, error)
         if self.activation == "sigmoid":
-            return sigmoids(tube, error, self.effort)
-        add_spline(part := Part(1), 0, tightest(tube, error), layered=self.layered)
+            return sigmoids(corridor, error, self.effort)
+        add_spline(part := Subnetwork(1), 0, tightest(corridor, error), layered=self.layered)
         return part
 
 
-def _rounding(part: Part, target: Target) -> float:
+def _rounding(part: Subnetwork, target: Target) -> float:
     if part.n_inputs == 1 and (spline := Spline.of(part, part.n_hidden + 1, 0)):
         return spline.rounding(*target.box[:, 0])
     output = part.units[-1]
@@ -118,12 +118,12 @@ def _rounding(part: Part, target: Target) -> float:
 
 
 def within_units(
-    make: Callable[[float], Sequence[Part]], units: int, largest: float
-) -> tuple[Sequence[Part], float]:
+    make: Callable[[float], Sequence[Subnetwork]], units: int, largest: float
+) -> tuple[Sequence[Subnetwork], float]:
     """The parts for about the least error that takes no more hidden units, and that error."""
     require_units(units)
 
-    def size(parts: Sequence[Part]) -> int:
+    def size(parts: Sequence[Subnetwork]) -> int:
         return sum(part.n_hidden for part in parts)
 
     best, high, low = make(largest), largest, 0.0

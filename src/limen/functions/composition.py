@@ -1,34 +1,38 @@
-"""A ReLU spline for each link of a plan, and the proof that composes their bounds."""
+"""A ReLU spline for each link of a decomposition, and the proof that composes their bounds."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from limen.functions import bisection
-from limen.functions.corridor import tube_around
-from limen.functions.parts import Part, require_units
-from limen.functions.plans import Plan, Unplannable
+from limen.functions.corridor import corridor_around
+from limen.functions.decomposition import Decomposition, NotDecomposable
 from limen.functions.splines import Point, Spline, add_spline, corners
-from limen.functions.targets import Formula
+from limen.functions.subnetwork import Subnetwork, require_units
+from limen.functions.targets import FormulaTarget
 from limen.support.numbers import Array
 from limen.syntax.linear import Linear
 
 _ROUNDS = 12
 _SLACK = 0.99  # a spline's bound is proved to within a part of this
-_SUM_ROUNDING = 2.0**-40  # generous, to cover the plan's irrational constants too
+_SUM_ROUNDING = 2.0**-40  # generous, to cover the decomposition's irrational constants too
 
 
-def composed(target: Formula, error: float) -> Part:
+def composed(target: FormulaTarget, error: float) -> Subnetwork:
     """Each spline gets the share of the error that makes their total size least."""
-    plan = Plan(target)
-    scales = np.array([np.ptp(link.curve.known[1]) or 1 for link in plan.links])
+    decomposition = Decomposition(target)
+    scales = np.array([np.ptp(link.curve.known[1]) or 1 for link in decomposition.links])
     if not np.isfinite(scales).all():
-        raise Unplannable
+        raise NotDecomposable
     errors, best = scales / 300, None
     for number in range(_ROUNDS):
-        paths = [corners(tube_around(k.curve, e), e) for k, e in zip(plan.links, errors.tolist())]
+        paths = [
+            corners(corridor_around(k.curve, e), e)
+            for k, e in zip(decomposition.links, errors.tolist())
+        ]
         gains = _gains(
-            plan, [np.abs(np.diff(y) / np.diff(x)).max() for x, y in map(np.transpose, paths)]
+            decomposition,
+            [np.abs(np.diff(y) / np.diff(x)).max() for x, y in map(np.transpose, paths)],
         )
         sizes = np.array([len(path) - 1 for path in paths])
         if gains @ errors <= _SLACK * error and (best is None or sizes.sum() < best[0]):
@@ -41,15 +45,15 @@ def composed(target: Formula, error: float) -> Part:
         errors *= _SLACK * error * 0.98 ** (number * number / 4 + 0.2) / (gains @ errors or 1)
         require_units((costs / np.sqrt(errors)).sum())
     if best is None:
-        raise Unplannable
-    return _assembled(plan, best[1], len(target.variables))
+        raise NotDecomposable
+    return _assembled(decomposition, best[1], len(target.variables))
 
 
-def composed_bound(part: Part, target: Formula, budget: float) -> float | None:
-    """A bound on the error, from the weights, if the network follows the formula's plan."""
+def composed_bound(part: Subnetwork, target: FormulaTarget, budget: float) -> float | None:
+    """A bound on the error, from the weights, if the network follows the formula's decomposition."""
     try:
-        plan = Plan(target)
-    except Unplannable:
+        decomposition = Decomposition(target)
+    except NotDecomposable:
         return None
     waiting = [
         s for s, unit in enumerate(part.units, part.n_inputs) if unit.activation == "linear"
@@ -69,7 +73,7 @@ def composed_bound(part: Part, target: Formula, budget: float) -> float | None:
         )
         return waiting.pop(), sum(slips) + _SUM_ROUNDING * abs(float(wanted.constant))
 
-    for argument, curve in plan.links:
+    for argument, curve in decomposition.links:
         if (found := follow(argument, False)) is None or not waiting:
             return None
         if (spline := Spline.of(part, waiting[-1], found[0])) is None:
@@ -79,15 +83,15 @@ def composed_bound(part: Part, target: Formula, budget: float) -> float | None:
         signals.append(waiting.pop())
         doubts.append(own + float(abs(spline.slopes).max()) * found[1] + rounding)
         sizes.append(float(abs(curve.spread([curve.box[:, 0]]).size).max()) + doubts[-1])
-    found = follow(plan.result, True)
+    found = follow(decomposition.result, True)
     return found[1] if found and found[0] == part.n_inputs + part.n_hidden else None
 
 
-def _gains(plan: Plan, steepest: Sequence[float]) -> Array:
+def _gains(decomposition: Decomposition, steepest: Sequence[float]) -> Array:
     """For each link, the most that the result can move for each unit of its error."""
-    first = len(plan.inputs)
-    gains = np.zeros(first + len(plan.links))
-    sums = [*(link.argument for link in plan.links), plan.result]
+    first = len(decomposition.inputs)
+    gains = np.zeros(first + len(decomposition.links))
+    sums = [*(link.argument for link in decomposition.links), decomposition.result]
     for index in reversed(range(len(sums))):
         factor = gains[first + index] * steepest[index] if index < len(steepest) else 1
         for key, weight in sums[index].terms.items():
@@ -101,8 +105,10 @@ def _alone(wanted: Linear[int], least: int) -> int | None:
     return min(wanted.terms) if plain else None
 
 
-def _assembled(plan: Plan, paths: Sequence[list[Point]], width: int) -> Part:
-    part, signals = Part(width), list(range(width))
+def _assembled(
+    decomposition: Decomposition, paths: Sequence[list[Point]], width: int
+) -> Subnetwork:
+    part, signals = Subnetwork(width), list(range(width))
 
     def signal_of(wanted: Linear[int], as_output: bool) -> int:
         if (alone := _alone(wanted, width * as_output)) is not None:
@@ -110,9 +116,9 @@ def _assembled(plan: Plan, paths: Sequence[list[Point]], width: int) -> Part:
         terms = {signals[key]: float(weight) for key, weight in wanted.terms.items()}
         return part.add("linear", terms, float(wanted.constant))
 
-    for (argument, curve), path in zip(plan.links, paths):
-        note = f"a spline that ends in {curve.program.steps[curve.result].kind}"
+    for (argument, curve), path in zip(decomposition.links, paths):
+        note = f"a spline that ends in {curve.tape.steps[curve.result].kind}"
         signals.append(add_spline(part, signal_of(argument, False), path, note))
-    if signal_of(plan.result, True) != width + part.n_hidden:
-        raise Unplannable
+    if signal_of(decomposition.result, True) != width + part.n_hidden:
+        raise NotDecomposable
     return part

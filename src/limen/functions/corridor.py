@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from limen.functions import boxes
-from limen.functions.parts import MOST_UNITS, TooManyUnits
-from limen.functions.targets import Sampled, Target
+from limen.functions.subnetwork import MOST_UNITS, TooManyUnits
+from limen.functions.targets import SampledTarget, Target
 from limen.support.errors import OptionError
 from limen.support.numbers import Array
 
@@ -14,7 +14,7 @@ _SHARE = 1 / 256  # of the error, that following the curve by chords may take
 _MOST_CHORDS = 4 * MOST_UNITS
 
 
-class Tube(NamedTuple):
+class Corridor(NamedTuple):
     x: Array
     top: Array  # the highest value at each x, which differs from the lowest only in a table
     bottom: Array
@@ -29,11 +29,11 @@ class Tube(NamedTuple):
         return self.stray + float((self.top - self.bottom).max()) / 2
 
 
-def tube_around(target: Target, error: float, share: float = _SHARE) -> Tube:
+def corridor_around(target: Target, error: float, share: float = _SHARE) -> Corridor:
     """Chords are halved until each is close enough. For a formula that misses nothing."""
-    if isinstance(target, Sampled) and target.is_table:
+    if isinstance(target, SampledTarget) and target.is_table:
         return _through_rows(target, error)
-    if isinstance(target, Sampled):
+    if isinstance(target, SampledTarget):
         walls = np.unique(target.known[0])
     else:
         (walls,) = boxes.about(target.box, 16)
@@ -45,23 +45,23 @@ def tube_around(target: Target, error: float, share: float = _SHARE) -> Tube:
         if sum(map(len, found)) > _MOST_CHORDS:
             if share > _SHARE:
                 raise TooManyUnits(MOST_UNITS, at_least=True)
-            return tube_around(target, error, 16 * share)
+            return corridor_around(target, error, 16 * share)
     x = np.sort(np.concatenate(found))
     y = target.values(x[:, None])
-    return Tube(x, y, y, share * error)
+    return Corridor(x, y, y, share * error)
 
 
-def _through_rows(target: Sampled, error: float) -> Tube:
+def _through_rows(target: SampledTarget, error: float) -> Corridor:
     points, values = target.known
     x, places = np.unique(points[:, 0], return_inverse=True)
     top, bottom = np.full(len(x), -np.inf), np.full(len(x), np.inf)
     np.maximum.at(top, places, values)
     np.minimum.at(bottom, places, values)
-    tube = Tube(x, top, bottom, 0, only_at_x=True)
-    if tube.least_error >= error:
+    corridor = Corridor(x, top, bottom, 0, only_at_x=True)
+    if corridor.least_error >= error:
         where = x[(top - bottom).argmax()]
         raise OptionError(
             f"the table's values at {where:g} are too far apart: "
-            f"the error must be above {tube.least_error:g}"
+            f"the error must be above {corridor.least_error:g}"
         )
-    return tube
+    return corridor

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from limen.verify.intervals import (
+    SMALLEST,
     Interval,
     absolute,
     add,
@@ -30,6 +31,7 @@ class Elementary(NamedTuple):
     slope: Callable[[Interval], Interval]
     image: Callable[[Interval], Interval] | None = None  # None if it is monotone
     domain: tuple[float, float] = (-math.inf, math.inf)
+    has_poles: bool = False  # else it is infinite only by overflow
 
     def of(self, a: Interval) -> Interval:
         a = clipped(a, *self.domain)
@@ -37,7 +39,7 @@ class Elementary(NamedTuple):
 
 
 def near(number: float) -> Interval:
-    return outward(number, number)
+    return outward(number, number, least=SMALLEST)
 
 
 def raised(exponent: float, exactly: bool) -> Elementary:
@@ -51,7 +53,7 @@ def raised(exponent: float, exactly: bool) -> Elementary:
         return multiply(near(exponent), image(a, exponent - 1))
 
     domain = (0 if exponent % 1 else -math.inf, math.inf)
-    return Elementary(lambda x: np.power(x, exponent), slope, image, domain)
+    return Elementary(lambda x: np.power(x, exponent), slope, image, domain, exponent < 0)
 
 
 def _erf(x: Any) -> Any:
@@ -80,7 +82,7 @@ def _logarithm(value: Callable[[Any], Any], base: float) -> Elementary:
     def slope(a: Interval) -> Interval:
         return multiply(near(1 / math.log(base)), power(a, -1))
 
-    return Elementary(value, slope, domain=(0, math.inf))
+    return Elementary(value, slope, domain=(0, math.inf), has_poles=True)
 
 
 def _bell(a: Interval) -> Interval:
@@ -97,7 +99,7 @@ ELEMENTARY = {
     "log10": _logarithm(np.log10, 10),
     "sin": Elementary(np.sin, cosine, sine),
     "cos": Elementary(np.cos, lambda a: negate(sine(a)), cosine),
-    "tan": Elementary(np.tan, lambda a: add(ONE, power(tangent(a), 2)), tangent),
+    "tan": Elementary(np.tan, lambda a: add(ONE, power(tangent(a), 2)), tangent, has_poles=True),
     "asin": Elementary(np.arcsin, partial(_of_square, -1, 1, -0.5), domain=(-1, 1)),
     "acos": Elementary(np.arccos, lambda a: negate(_of_square(-1, 1, -0.5, a)), domain=(-1, 1)),
     "atan": Elementary(np.arctan, partial(_of_square, 1, 1, -1)),
@@ -106,6 +108,6 @@ ELEMENTARY = {
     "tanh": Elementary(np.tanh, lambda a: power(_cosh(a), -2)),
     "asinh": Elementary(np.arcsinh, partial(_of_square, 1, 1, -0.5)),
     "acosh": Elementary(np.arccosh, partial(_of_square, 1, -1, -0.5), domain=(1, math.inf)),
-    "atanh": Elementary(np.arctanh, partial(_of_square, -1, 1, -1), domain=(-1, 1)),
+    "atanh": Elementary(np.arctanh, partial(_of_square, -1, 1, -1), domain=(-1, 1), has_poles=True),
     "erf": Elementary(_erf, _bell),
 }

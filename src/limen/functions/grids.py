@@ -8,8 +8,8 @@ from itertools import pairwise, product
 import numpy as np
 
 from limen.functions import boxes
-from limen.functions.parts import MOST_UNITS, Part, require_units
-from limen.functions.targets import Formula, Target
+from limen.functions.subnetwork import MOST_UNITS, Subnetwork, require_units
+from limen.functions.targets import FormulaTarget, Target
 from limen.support.numbers import Array, rounding_bound
 
 MOST_INPUTS = 4
@@ -26,9 +26,9 @@ def box_shape(target: Target, error: float) -> Shape:
     return _shape(target, measure, error, 1, 2 if target.box.shape[1] == 1 else 1)
 
 
-def box_part(target: Target, shape: Shape) -> Part:
+def box_part(target: Target, shape: Shape) -> Subnetwork:
     """A unit for each box, or in one dimension two. All is 0 outside the domain."""
-    walls, part = boxes.even_walls(target.box, shape), Part(len(shape))
+    walls, part = boxes.even_walls(target.box, shape), Subnetwork(len(shape))
     heights = target.spread(walls).middle.tolist()
 
     def wall(axis: int, index: int) -> int:
@@ -53,13 +53,13 @@ def simplex_shape(target: Target, error: float, most: float = math.inf) -> Shape
 
     def measure(shape: Shape) -> float:
         walls = boxes.even_walls(target.box, shape)
-        if isinstance(target, Formula):
+        if isinstance(target, FormulaTarget):
             return float(target.bend(*boxes.between(walls)).max())
         nodes = target.values(boxes.lattice(walls)).reshape(np.add(shape, 1))
         points, values = target.known
         return float(abs(_interpolated(nodes, target.box, points) - values).max()) / _SAMPLED_SHARE
 
-    if not isinstance(target, Formula):  # a table may itself be a grid
+    if not isinstance(target, FormulaTarget):  # a table may itself be a grid
         own = tuple(len(np.unique(axis)) - 1 for axis in target.known[0].T)
         if (
             math.prod(own) < min(most, len(target.known[1]))
@@ -70,7 +70,7 @@ def simplex_shape(target: Target, error: float, most: float = math.inf) -> Shape
     return _shape(target, measure, error, 2, 1, most) or None
 
 
-def simplex_part(target: Target, shape: Shape) -> Part:
+def simplex_part(target: Target, shape: Shape) -> Subnetwork:
     """Kuhn's triangulation has a basis of cones, relu(min(u - node) + 1): one for each node."""
     part, cones = _skeleton(target.box, shape)
     weights = target.values(boxes.lattice(boxes.even_walls(target.box, shape)))
@@ -82,14 +82,14 @@ def simplex_part(target: Target, shape: Shape) -> Part:
     return part
 
 
-def simplex_bound(part: Part, target: Formula) -> float | None:
+def simplex_bound(part: Subnetwork, target: FormulaTarget) -> float | None:
     """A bound on the error, from the weights, if they are those of such a grid."""
     shape, width = [0] * part.n_inputs, target.box[1] - target.box[0]
     for unit in part.units[:-1]:
         for axis in unit.weights.keys() & range(part.n_inputs):
             shape[axis] = round(abs(unit.weights[axis]) * width[axis])
     output = part.units[-1]
-    if min(shape) < 1 or math.prod(shape) > min(MOST_UNITS, 1000 * len(part.units)):
+    if min(shape) < 1 or math.prod(n + 1 for n in shape) > min(MOST_UNITS, 1000 * len(part.units)):
         return None
     skeleton, cones = _skeleton(target.box, tuple(shape))
     known = {
@@ -129,9 +129,9 @@ def simplex_bound(part: Part, target: Formula) -> float | None:
     return float(misses.max() + target.bend(*boxes.between(walls)).max() + rounding)
 
 
-def _skeleton(box: Array, shape: Shape) -> tuple[Part, list[int]]:
+def _skeleton(box: Array, shape: Shape) -> tuple[Subnetwork, list[int]]:
     """The hidden units, and which is each node's cone. Nodes on one diagonal share their min."""
-    part = Part(len(shape))
+    part = Subnetwork(len(shape))
     scales = [Fraction(n) / (Fraction(b) - Fraction(a)) for a, b, n in zip(*box.tolist(), shape)]
     origins = [scale * Fraction(low) for scale, low in zip(scales, box[0].tolist())]
     lowest: dict[Shape, dict[int, float]] = {(): {0: float(scales[0])}}  # plus -origins[0]

@@ -3,10 +3,10 @@
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from limen.functions.corridor import Tube
-from limen.functions.parts import Part
+from limen.functions.corridor import Corridor
 from limen.functions.splines import corners
 from limen.functions.staircase import steps
+from limen.functions.subnetwork import Subnetwork
 from limen.support.numbers import Array
 
 _POINTS, _MOST_UNITS, _PATIENCE = 600, 48, 8
@@ -18,47 +18,51 @@ _SLACK = 0.97  # leaves the proof room, since these sums cancel
 Fit = tuple[Array, Array]  # each unit's log gain and centre, (2, units); the heights and the bias
 
 
-def sigmoids(tube: Tube, error: float, effort: float) -> Part:
-    span, middle = tube.x[-1] - tube.x[0], (tube.top + tube.bottom) / 2
+def sigmoids(corridor: Corridor, error: float, effort: float) -> Subnetwork:
+    span, middle = corridor.x[-1] - corridor.x[0], (corridor.top + corridor.bottom) / 2
     scale = np.ptp(middle) or 1
     dense = (
-        tube.x if tube.only_at_x else np.union1d(tube.x, np.linspace(tube.x[0], tube.x[-1], 4001))
+        corridor.x
+        if corridor.only_at_x
+        else np.union1d(corridor.x, np.linspace(corridor.x[0], corridor.x[-1], 4001))
     )
-    u, y = (dense - tube.x[0]) / span, np.interp(dense, tube.x, middle) / scale
-    allowed = (_SLACK * error - tube.least_error) / scale
-    knots, levels = steps(tube, tube.least_error + 0.9 * (error - tube.least_error))
+    u, y = (dense - corridor.x[0]) / span, np.interp(dense, corridor.x, middle) / scale
+    allowed = (_SLACK * error - corridor.least_error) / scale
+    knots, levels = steps(corridor, corridor.least_error + 0.9 * (error - corridor.least_error))
     most, fit = min(len(knots), int(_MOST_UNITS * effort)), None
     turns = np.count_nonzero(np.diff(np.sign(np.diff(levels))))
     with threadpool_limits(1):  # small matrices gain nothing from threads, and results repeat
         if allowed > 0 and 2 * turns < most:
             fit = _grown(u, y, allowed, most)
         if allowed > 0 and fit is None:
-            fit = _at_corners(tube, error, u, y, allowed, min(len(knots), _MOST_PLACED))
+            fit = _at_corners(corridor, error, u, y, allowed, min(len(knots), _MOST_PLACED))
     if fit is not None:
         gains, centres, heights = (
             np.exp(fit[0][0]) / span,
-            tube.x[0] + fit[0][1] * span,
+            corridor.x[0] + fit[0][1] * span,
             scale * fit[1],
         )
     else:  # a staircase, with each step so steep that it is over before the curve has moved on
-        slope = np.abs(np.diff(tube.top) / np.diff(tube.x)).max()
+        slope = np.abs(np.diff(corridor.top) / np.diff(corridor.x)).max()
         gains = np.full(
-            len(knots), 400 * max(slope / error, tube.only_at_x / np.diff(tube.x).min())
+            len(knots), 400 * max(slope / error, corridor.only_at_x / np.diff(corridor.x).min())
         )
         centres, heights = np.array(knots), np.append(np.diff(levels), levels[0])
-    part, units = Part(1), zip(gains.tolist(), centres.tolist(), heights.tolist())
+    part, units = Subnetwork(1), zip(gains.tolist(), centres.tolist(), heights.tolist())
     terms = {part.add("sigmoid", {0: gain}, -gain * centre): h for gain, centre, h in units}
     part.add("linear", terms, float(heights[-1]))
     return part
 
 
 def _at_corners(
-    tube: Tube, error: float, u: Array, y: Array, allowed: float, most: int
+    corridor: Corridor, error: float, u: Array, y: Array, allowed: float, most: int
 ) -> Fit | None:
     """For a curve with many turns: a unit at each corner of a rough broken line, and less rough."""
-    rough = float(np.ptp(tube.top)) / 8
-    while rough > max(error / 8, 1.1 * tube.least_error):
-        x = (np.array(corners(tube, rough))[:, 0] - tube.x[0]) / (tube.x[-1] - tube.x[0])
+    rough = float(np.ptp(corridor.top)) / 8
+    while rough > max(error / 8, 1.1 * corridor.least_error):
+        x = (np.array(corners(corridor, rough))[:, 0] - corridor.x[0]) / (
+            corridor.x[-1] - corridor.x[0]
+        )
         centres = np.sort([*x, *(x[1:] + x[:-1]) / 2])
         if len(centres) > most:
             break

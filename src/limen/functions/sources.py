@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from limen.functions.formulas import read_constant, read_formulas
-from limen.functions.targets import Formula, Sampled, Target, place
+from limen.functions.targets import FormulaTarget, SampledTarget, Target, place
 from limen.support.errors import InputError, OptionError, excerpt, listed
 from limen.support.files import FilePath
 from limen.support.numbers import Array
@@ -18,23 +18,23 @@ from limen.support.numbers import Array
 _NEIGHBOURS = 48
 
 
-class Source(NamedTuple):
+class Targets(NamedTuple):
     inputs: tuple[str, ...]
     targets: dict[str, Target]
 
 
-def from_formulas(text: str, domain: Any) -> Source:
+def from_formulas(text: str, domain: Any) -> Targets:
     inputs, box = _domain(domain, ["x"])
-    program, outputs = read_formulas(text, inputs)
+    tape, outputs = read_formulas(text, inputs)
     targets = {
-        name: Formula(program, step, range(len(inputs)), box) for name, step in outputs.items()
+        name: FormulaTarget(tape, step, range(len(inputs)), box) for name, step in outputs.items()
     }
     for target in targets.values():
         target.require_defined(inputs)
-    return Source(inputs, dict(targets))
+    return Targets(inputs, dict(targets))
 
 
-def from_callable(function: Callable[..., Any], domain: Any) -> Source:
+def from_callable(function: Callable[..., Any], domain: Any) -> Targets:
     """It is called with a float for each input, and gives a number, a sequence or a mapping."""
     try:
         parameters = inspect.signature(function).parameters.values()
@@ -69,20 +69,22 @@ def from_callable(function: Callable[..., Any], domain: Any) -> Source:
         keys = {str(key): key for key in sample}
     elif np.ndim(sample):
         keys = {f"y{index}": index for index in range(len(sample))}
-    return Source(inputs, {name: Sampled(partial(values, key), box) for name, key in keys.items()})
+    return Targets(
+        inputs, {name: SampledTarget(partial(values, key), box) for name, key in keys.items()}
+    )
 
 
-def from_table(X: Array, Y: Array, inputs: Sequence[str], outputs: Sequence[str]) -> Source:
+def from_table(X: Array, Y: Array, inputs: Sequence[str], outputs: Sequence[str]) -> Targets:
     box = np.array([X.min(axis=0), X.max(axis=0)])
     for name in np.array(inputs)[box[0] == box[1]]:
         raise InputError(f"the input {excerpt(name)} has only one value, so it spans no domain")
     targets = {
-        name: Sampled(_interpolation(X, y, box), box, (X, y)) for name, y in zip(outputs, Y.T)
+        name: SampledTarget(_interpolation(X, y, box), box, (X, y)) for name, y in zip(outputs, Y.T)
     }
-    return Source(tuple(inputs), dict(targets))
+    return Targets(tuple(inputs), dict(targets))
 
 
-def from_file(path: FilePath, outputs: str | Sequence[str] | None) -> Source:
+def from_file(path: FilePath, outputs: str | Sequence[str] | None) -> Targets:
     from limen import tables
 
     with tables.opened(path) as table:

@@ -10,31 +10,55 @@ from numpy.typing import ArrayLike
 
 from limen.network.network import Network
 from limen.network.rows import as_points, real_table
-from limen.network.verdict import Verdict
-from limen.support.errors import InputError, LimitError, NetworkError, OptionError, excerpt
+from limen.support.errors import InputError, LimitError, OptionError, excerpt
 from limen.support.numbers import Array, rounded_up
-from limen.support.options import checked_effort, checked_size
+from limen.support.options import checked_size
+from limen.verify.problem import Mismatch, Problem, Prover, Witness
 from limen.verify.spec import Spec
 
 if TYPE_CHECKING:
-    from limen.functions.sources import Source
+    from limen.functions.sources import Targets
 
 
 @final
 class Function(Spec):
-    """Formulas or a callable over a domain. Give an `error`, or a number of hidden `units`.
+    """A real function over a box, for a network to approximate.
 
+    Parameters
+    ----------
+    source : str or callable
+        Formulas such as ``"s = sin(x); c = cos(x)"``, which can be proved. Or a Python function
+        of floats that gives a number, a sequence or a mapping, which can only be sampled.
+    domain : mapping or pair
+        The two ends of each input, by name; for one input, just its ends. An end may be a
+        formula, such as ``"2*pi"``.
+    error : float, optional
+        The largest error that is accepted.
+    units : int, optional
+        In place of `error`: the hidden units that may be spent, on the least error found.
+
+    Raises
+    ------
+    ReadError
+        If a formula cannot be read.
+    InputError
+        If the function has a pole or no value somewhere in the domain.
+    OptionError
+        If the domain is missing or empty, or both `error` and `units` are given.
+
+    Examples
+    --------
     >>> square = Function("x^2", domain={"x": (0, 1)}, error=0.01)
     >>> square.inputs, square.outputs, square(x=0.5).tolist()
     (('x',), ('y',), [0.25])
     """
 
     build_options = ("method", "activation", "layered", "effort")
-    check_options = ("effort",)
+    decides = False
 
     def __init__(
         self,
-        source: "str | Callable[..., Any] | Source",
+        source: "str | Callable[..., Any] | Targets",
         domain: Mapping[str, Sequence[float | str]] | Sequence[float] | None = None,
         error: float | None = None,
         units: int | None = None,
@@ -50,19 +74,41 @@ class Function(Spec):
             source = sources.from_formulas(source, domain)
         elif callable(source):
             source = sources.from_callable(source, domain)
-        elif not isinstance(source, sources.Source):
+        elif not isinstance(source, sources.Targets):
             raise OptionError(
                 "Function takes text or a callable; Function.from_table takes samples"
             )
         self.inputs, self.outputs = source.inputs, tuple(source.targets)
-        self._targets = list(source.targets.values())
-        self.domain = dict(zip(self.inputs, map(tuple, self._targets[0].box.T.tolist())))
+        self.targets = list(source.targets.values())
+        self.domain = dict(zip(self.inputs, map(tuple, self.targets[0].box.T.tolist())))
 
     @classmethod
     def from_table(
         cls, X: ArrayLike, Y: ArrayLike, error: float | None = None, units: int | None = None
     ) -> "Function":
-        """From samples. The error is met at each row, and the domain is the rows' bounding box."""
+        """A function that is known only at some rows. Its domain is their bounding box.
+
+        Parameters
+        ----------
+        X, Y : array-like or DataFrame
+            The inputs and the outputs, a row for each sample. One column may be flat.
+        error, units : optional
+            As for `Function`. The error is met at each row.
+
+        Returns
+        -------
+        Function
+
+        Raises
+        ------
+        InputError
+            If the numbers of rows differ, or an input has only one value.
+
+        Examples
+        --------
+        >>> Function.from_table([0, 1, 2], [0, 1, 4], error=0.1).domain
+        {'x': (0.0, 2.0)}
+        """
         from limen.functions.sources import from_table
 
         tables = [
@@ -81,24 +127,53 @@ class Function(Spec):
         )
 
     def __call__(self, X: Any = None, /, **named: Any) -> Array:
-        """Its values, in the shapes of `Network.__call__`. A table is interpolated."""
+        """The function's values. A table is interpolated between its rows.
+
+        Parameters
+        ----------
+        X : array-like, mapping or DataFrame, optional
+            One row of inputs, or many.
+        **named
+            Or else each input by its name.
+
+        Returns
+        -------
+        ndarray
+            Of shape (outputs,) for one row, and (rows, outputs) for many.
+
+        Raises
+        ------
+        InputError
+            If an input is missing or is not a finite number.
+
+        Examples
+        --------
+        >>> Function("2*x", (0, 1))([[0.25], [1]]).tolist()
+        [[0.5], [2.0]]
+        """
         table, one_row = as_points(self.inputs, X, named)
-        result = np.column_stack([target.values(table) for target in self._targets])
+        result = np.column_stack([target.values(table) for target in self.targets])
         return result[0] if one_row else result
 
-    def construct(self, **options: Any) -> Network:
+    def construct(  # type: ignore[override]
+        self,
+        method: str | None = None,
+        activation: str | None = None,
+        layered: bool = False,
+        effort: float = 1,
+    ) -> Network:
         from limen.functions.building import Recipe, within_units
-        from limen.functions.parts import Part, assemble, require_units
+        from limen.functions.subnetwork import Subnetwork, assemble, require_units
 
-        recipe, error = Recipe.of(len(self.inputs), **options), self.error
+        recipe, error = Recipe.of(len(self.inputs), method, activation, layered, effort), self.error
 
-        def make(error: float) -> Sequence[Part]:
-            return [recipe.part(target, error) for target in self._targets]
+        def make(error: float) -> Sequence[Subnetwork]:
+            return [recipe.part(target, error) for target in self.targets]
 
         if error is not None:
             parts = make(error)
         elif self.units is not None:
-            largest = max(np.ptp(target.known[1]) for target in self._targets) or 1
+            largest = max(np.ptp(target.known[1]) for target in self.targets) or 1
             parts, error = within_units(make, self.units, 2 * float(largest))
             error = rounded_up(error, 4)
         else:
@@ -115,23 +190,17 @@ class Function(Spec):
             )
         return replace(net, verdict=verdict)
 
-    def verify(self, net: Network, **options: Any) -> Verdict:
-        from limen.functions.proof import Claim
+    def provers(self) -> Sequence[Prover]:
+        from limen.functions.provers import PROVERS
 
-        if net.clocked or not all(net.real_inputs):
-            raise NetworkError(
-                "a function's network has no delays, and begins with `real inputs: x`"
-            )
-        effort, error = checked_effort(options.get("effort", 1)), self.error or net.error
-        if error is None:
-            raise OptionError("give the error that you accept; this network states none")
-        axes, outputs = self.match(net)
-        verdicts = []
-        for output, name, target in zip(outputs, self.outputs, self._targets):
-            verdicts.append(
-                Claim(net, self.inputs, axes, output, name, target, error).decide(effort)
-            )
-            if verdicts[-1].status == "refuted":
-                return verdicts[-1]
-        worst = max(verdicts, key=lambda each: (not each, each.error or 0))
-        return replace(worst, detail=f"within {error:g} {worst.detail}") if worst else worst
+        return PROVERS
+
+    def mismatch(self, problem: Problem[Any], witness: Witness, values: Array) -> Mismatch | None:
+        from limen.functions.provers import output_checks
+
+        point = witness.inputs[np.argsort(problem.inputs)]
+        for name, check in zip(self.outputs, problem.shared(output_checks)):
+            actual = float(values[check.output])
+            if (wanted := check.wanted(point, actual)) is not None:
+                return Mismatch({name: wanted}, {name: actual})
+        return None

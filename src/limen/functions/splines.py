@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from limen.functions.corridor import Tube
-from limen.functions.parts import Part
+from limen.functions.corridor import Corridor
+from limen.functions.subnetwork import Subnetwork
 from limen.support.numbers import Array, rounding_bound
 
 Point = tuple[float, float]
@@ -16,13 +16,13 @@ Line = tuple[Point, Point]  # through two points, the left one first
 _TIGHTENING_WORK, _TIGHTENINGS = 150_000, 10
 
 
-def corners(tube: Tube, error: float) -> list[Point]:
-    """A path through the tube from end to end.
+def corners(corridor: Corridor, error: float) -> list[Point]:
+    """A path through the corridor from end to end.
 
     Each line goes as far as any can. The next must cross it between the last wall that it
     touches and the wall that stops it.
     """
-    x, walls = tube.x.tolist(), [wall.tolist() for wall in tube.walls(error)]
+    x, walls = corridor.x.tolist(), [wall.tolist() for wall in corridor.walls(error)]
     # Side 0 is the floor and side 1 the ceiling. Each has the hull of its points so far, and the
     # line that leans hardest towards it, which rests on the other side first.
     hulls = [deque([(x[0], wall[0])]) for wall in walls]
@@ -64,12 +64,12 @@ def corners(tube: Tube, error: float) -> list[Point]:
     return [*path, b]
 
 
-def tightest(tube: Tube, error: float) -> list[Point]:
+def tightest(corridor: Corridor, error: float) -> list[Point]:
     """With as few corners, and the least error that so many allow."""
-    best, low, high = corners(tube, error), tube.least_error, error
-    for number in range(min(_TIGHTENINGS, _TIGHTENING_WORK // len(tube.x))):
+    best, low, high = corners(corridor, error), corridor.least_error, error
+    for number in range(min(_TIGHTENINGS, _TIGHTENING_WORK // len(corridor.x))):
         middle = low + (high - low) * (0.5 if number else 0.001)  # a broken line is met at once
-        if len(path := corners(tube, middle)) <= len(best):
+        if len(path := corners(corridor, middle)) <= len(best):
             best, high = path, middle
         else:
             low = middle
@@ -90,7 +90,7 @@ def _before(x: float) -> float:
 
 
 def add_spline(
-    part: Part, source: int, path: list[Point], note: str = "", layered: bool = False
+    part: Subnetwork, source: int, path: list[Point], note: str = "", layered: bool = False
 ) -> int:
     """A ReLU for each corner. They face away from the flattest piece, so that little cancels.
 
@@ -117,7 +117,7 @@ class Spline(NamedTuple):
     terms: Array  # (3, terms): the w, b and c of each c * relu(w * x + b) in the sum
 
     @classmethod
-    def of(cls, part: Part, signal: int, source: int) -> "Spline | None":
+    def of(cls, part: Subnetwork, signal: int, source: int) -> "Spline | None":
         """From the weights, if this signal is a sum of a source and of ReLUs of it alone."""
         activation, weights, bias, _ = part.unit(signal)
         others = [each for each in weights if each != source]

@@ -4,19 +4,19 @@ import math
 
 import numpy as np
 
-from limen.functions.corridor import Tube
-from limen.functions.parts import MOST_UNITS, Part, TooManyUnits, require_units
+from limen.functions.corridor import Corridor
+from limen.functions.subnetwork import MOST_UNITS, Subnetwork, TooManyUnits, require_units
 
 
-def steps(tube: Tube, error: float) -> tuple[list[float], list[float]]:
+def steps(corridor: Corridor, error: float) -> tuple[list[float], list[float]]:
     """Where each step begins, the first apart, and each one's level."""
-    lows, highs = (wall.tolist() for wall in tube.walls(error))
-    x, knots, levels = tube.x.tolist(), [], []
+    lows, highs = (wall.tolist() for wall in corridor.walls(error))
+    x, knots, levels = corridor.x.tolist(), [], []
     floor, ceiling = lows[0], highs[0]
     for k in range(1, len(x)):
         while lows[k] > ceiling or highs[k] < floor:
             rising = lows[k] > ceiling
-            if tube.only_at_x or math.nextafter(x[k - 1], math.inf) == x[k]:
+            if corridor.only_at_x or math.nextafter(x[k - 1], math.inf) == x[k]:
                 levels.append((floor + ceiling) / 2)
                 knots.append(max(x[k - 1] / 2 + x[k] / 2, math.nextafter(x[k - 1], math.inf)))
                 floor, ceiling = lows[k], highs[k]
@@ -28,14 +28,14 @@ def steps(tube: Tube, error: float) -> tuple[list[float], list[float]]:
             width = highs[k] - lows[k]
             floor, ceiling = (level, level + width) if rising else (level - width, level)
             if len(knots) > MOST_UNITS:
-                require_units(np.abs(np.diff(tube.top)).sum() / (2 * error))
+                require_units(np.abs(np.diff(corridor.top)).sum() / (2 * error))
                 raise TooManyUnits(MOST_UNITS, at_least=True)
         floor, ceiling = max(floor, lows[k]), min(ceiling, highs[k])
     return knots, [*levels, (floor + ceiling) / 2]
 
 
-def staircase(tube: Tube, error: float) -> Part:
-    part, (knots, levels) = Part(1), steps(tube, error)
+def staircase(corridor: Corridor, error: float) -> Subnetwork:
+    part, (knots, levels) = Subnetwork(1), steps(corridor, error)
     rises = {
         part.add("threshold", {0: 1}, -knot): b - a for knot, a, b in zip(knots, levels, levels[1:])
     }

@@ -8,16 +8,18 @@ from typing import NamedTuple, final
 import numpy as np
 
 from limen.functions import boxes
-from limen.functions.program import Program
+from limen.functions.tape import Fault, Tape
 from limen.support.errors import InputError
 from limen.support.numbers import Array, rounding_bound
 from limen.verify.intervals import Interval
 
 SAMPLES = 20_000
 _SUSPECTS = 2_000  # boxes that are followed towards a pole or an undefined value
+_FIRST_BOXES = 256
+_POINTLIKE = 2.0**-64  # of the domain's width
 
 
-class Affine(NamedTuple):
+class AffineForm(NamedTuple):
     """Over each box, a value is within `rest` of centre + swings @ d, for d in [-1, 1]^inputs."""
 
     centre: Array  # (boxes,)
@@ -51,25 +53,25 @@ class Target(ABC):
 
 
 @final
-class Formula(Target):
-    """A step of a program as a function of some earlier steps."""
+class FormulaTarget(Target):
+    """A step of a tape as a function of some earlier steps."""
 
-    def __init__(self, program: Program, result: int, variables: Sequence[int], box: Array) -> None:
-        self.program, self.result, self.variables, self.box = program, result, variables, box
+    def __init__(self, tape: Tape, result: int, variables: Sequence[int], box: Array) -> None:
+        self.tape, self.result, self.variables, self.box = tape, result, variables, box
 
     def values(self, X: Array) -> Array:
-        return self.program.values(self.result, self.variables, X)
+        return self.tape.values(self.result, self.variables, X)
 
     def at(self, X: Array) -> Interval:
-        return self.program.enclose(self.result, self.variables, X, X, slopes=False)[0].value
+        return self.tape.enclose(self.result, self.variables, X, X, slopes=False)[0].value
 
-    def enclose(self, low: Array, high: Array) -> tuple[Interval, Affine]:
+    def enclose(self, low: Array, high: Array) -> tuple[Interval, AffineForm]:
         """Its range over each box, and its mean-value form, which is closer on small boxes."""
         whole, swings, rest = self._slopes(low, high)
         centre = self.at(Interval(low, high).middle)
         with np.errstate(invalid="ignore", over="ignore"):
             rest = rest + centre.radius
-            form = Affine(centre.middle, swings, np.where(np.isnan(rest), np.inf, rest))
+            form = AffineForm(centre.middle, swings, np.where(np.isnan(rest), np.inf, rest))
             reach = form.reach + rounding_bound(
                 abs(form.centre) + form.reach, np.array(low.shape[1])
             )
@@ -85,7 +87,7 @@ class Formula(Target):
 
     def _slopes(self, low: Array, high: Array) -> tuple[Interval, Array, Array]:
         """The range; each middle slope times the box's radius; and what the slopes' doubt adds."""
-        (whole, slopes), _ = self.program.enclose(self.result, self.variables, low, high)
+        (whole, slopes), _ = self.tape.enclose(self.result, self.variables, low, high)
         radii, swings, rest = Interval(low, high).radius, np.zeros(low.shape), np.zeros(len(low))
         with np.errstate(invalid="ignore", over="ignore"):
             for axis, slope in slopes.items():
@@ -101,24 +103,25 @@ class Formula(Target):
                 raise InputError(f"the function {what} {place(names, point)}")
 
         scale = self.box[1] - self.box[0]
-        low, high = boxes.between(boxes.about(self.box, 256))
+        low, high = boxes.between(boxes.about(self.box, _FIRST_BOXES))
         while len(low):
             for X in (low, high):
-                faults = self.program.enclose(self.result, self.variables, X, X, slopes=False)[1]
+                faults = self.tape.enclose(self.result, self.variables, X, X, slopes=False)[1]
                 values = self.values(X)
-                refuse(X, (faults > 1) | np.isnan(values), "has no value at")
+                refuse(X, (faults & Fault.UNDEFINED > 0) | np.isnan(values), "has no value at")
                 refuse(X, np.isinf(values), "is infinite at")
-            (whole, _), faults = self.program.enclose(self.result, self.variables, low, high, False)
-            small = ((high - low) / scale).max(axis=1) < 2.0**-64
+            (whole, _), faults = self.tape.enclose(self.result, self.variables, low, high, False)
+            small = ((high - low) / scale).max(axis=1) < _POINTLIKE
             small |= ~boxes.can_halve(low, high, scale)
             refuse(low.round(15), small & ~np.isfinite(whole.size), "has a pole, or no value, at")
             kept = np.flatnonzero((faults > 0) & ~small)
-            worst = np.argsort(-abs(self.values(low[kept])), kind="stable")[:_SUSPECTS]
+            sizes, poles = abs(self.values(low[kept])), faults[kept] & Fault.POLE
+            worst = np.lexsort([-sizes, -poles])[:_SUSPECTS]
             low, high = boxes.halved(low[kept[worst]], high[kept[worst]], scale)
 
 
 @final
-class Sampled(Target):
+class SampledTarget(Target):
     """A callable, or the interpolation of a table whose `rows` are (points, values)."""
 
     def __init__(

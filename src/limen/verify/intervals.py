@@ -1,7 +1,7 @@
 """Interval arithmetic on whole arrays of intervals at once.
 
 Every result is widened outward: by a rounding for arithmetic, and by 64 for NumPy's and SciPy's
-elementary functions, which are good to about 4.
+elementary functions, which are good to about 4. What underflows is kept as the smallest float.
 """
 
 import math
@@ -12,7 +12,10 @@ import numpy as np
 
 from limen.support.numbers import Array
 
-_ROUNDING, _ELEMENTARY, _TINY = 2.0**-51, 2.0**-46, 1e-300
+_ROUNDING, _ELEMENTARY = 2.0**-51, 2.0**-46  # shares of a result
+_TINY = 1e-300  # more than an elementary function loses to underflow
+_LARGEST = float(np.finfo(float).max)
+SMALLEST = math.ulp(0)  # and more than a product does
 
 
 class Interval(NamedTuple):
@@ -39,6 +42,7 @@ class Interval(NamedTuple):
 
 def outward(low: Any, high: Any, share: float = _ROUNDING, least: float = 0) -> Interval:
     """What is not a number, as after inf - inf, may be anything."""
+    low, high = np.minimum(low, _LARGEST), np.maximum(high, -_LARGEST)  # past overflow
     low, high = low - (abs(low) * share + least), high + (abs(high) * share + least)
     return Interval(np.fmax(low, -np.inf), np.fmin(high, np.inf))
 
@@ -55,7 +59,14 @@ def multiply(a: Interval, b: Interval) -> Interval:
     """Zero times an unbounded interval is zero."""
     p, q, r, s = a.low * b.low, a.low * b.high, a.high * b.low, a.high * b.high
     low, high = np.fmin(np.fmin(p, q), np.fmin(r, s)), np.fmax(np.fmax(p, q), np.fmax(r, s))
-    return outward(np.where(np.isnan(low), 0, low), np.where(np.isnan(high), 0, high))
+    low, high = outward(np.where(np.isnan(low), 0, low), np.where(np.isnan(high), 0, high))
+    # An end at 0 stays there only if no product can have the other sign.
+    may_be_negative = (a.low < 0) & (b.high > 0) | (a.high > 0) & (b.low < 0)
+    may_be_positive = (a.low < 0) & (b.low < 0) | (a.high > 0) & (b.high > 0)
+    return Interval(
+        low - SMALLEST * (may_be_negative | (low > 0)),
+        high + SMALLEST * (may_be_positive | (high < 0)),
+    )
 
 
 def absolute(a: Interval) -> Interval:
@@ -79,7 +90,7 @@ def power(a: Interval, exponent: float) -> Interval:
         base = absolute(a) if exponent % 2 == 0 else clipped(a, 0, np.inf)
         return clipped(monotone(lambda x: np.power(x + 0.0, exponent), base), 0, np.inf)
     result = monotone(lambda x: np.power(x, exponent), a)
-    return result if exponent > 0 else _unbounded_where((a.low <= 0) & (a.high >= 0), result)
+    return result if exponent > 0 else unbounded_where((a.low <= 0) & (a.high >= 0), result)
 
 
 def cosine(a: Interval, shift: float = 0) -> Interval:
@@ -94,7 +105,7 @@ def sine(a: Interval) -> Interval:
 
 
 def tangent(a: Interval) -> Interval:
-    return _unbounded_where(_passes(a, 0.5, math.pi), monotone(np.tan, a))
+    return unbounded_where(_passes(a, 0.5, math.pi), monotone(np.tan, a))
 
 
 def _passes(a: Interval, shift: float, period: float) -> Array:
@@ -103,5 +114,5 @@ def _passes(a: Interval, shift: float, period: float) -> Array:
     return np.floor(turns.high - shift) >= turns.low - shift
 
 
-def _unbounded_where(pole: Array, a: Interval) -> Interval:
+def unbounded_where(pole: Array, a: Interval) -> Interval:
     return Interval(np.where(pole, -np.inf, a.low), np.where(pole, np.inf, a.high))

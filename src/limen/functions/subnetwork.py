@@ -3,13 +3,17 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, final
 
+import numpy as np
+
 from limen.network.builder import Builder, fresh_names
+from limen.network.graph import cone
 from limen.network.network import Network
 from limen.support.errors import LimitError
 
 MOST_UNITS = 1_000_000
 
 
+@final
 class TooManyUnits(LimitError):
     def __init__(self, estimate: float, at_least: bool = False) -> None:
         about = f"{'more than' if at_least else 'about'} {float(f'{estimate:.2g}'):,.0f}"
@@ -23,7 +27,7 @@ def require_units(estimate: float) -> None:
         raise TooManyUnits(estimate)
 
 
-class Unit(NamedTuple):
+class RealUnit(NamedTuple):
     activation: str
     weights: Mapping[int, float]
     bias: float
@@ -31,24 +35,21 @@ class Unit(NamedTuple):
 
 
 @final
-class Part:
+class Subnetwork:
     """Signals are the inputs and then the units. The last unit is the output."""
 
     def __init__(self, n_inputs: int) -> None:
         self.n_inputs = n_inputs
-        self.units: list[Unit] = []
+        self.units: list[RealUnit] = []
 
     @classmethod
-    def of(cls, net: Network, signal: int, axes: Sequence[int]) -> "Part":
+    def of(cls, net: Network, signal: int, axes: Sequence[int]) -> "Subnetwork":
         """`axes` has the place of each of the network's inputs."""
         first, links = len(net.inputs), net.connections
         starts, sources = links.starts.tolist(), links.sources.tolist()
-        weights, biases, needed = links.weights.tolist(), net.bias.tolist(), {signal}
-        for unit in reversed(range(net.n_units)):
-            if first + unit in needed:
-                needed.update(sources[starts[unit] : starts[unit + 1]])
+        weights, biases = links.weights.tolist(), net.bias.tolist()
         part, places = cls(first), dict(enumerate(axes))
-        for unit in sorted(each - first for each in needed if each >= first):
+        for unit in np.flatnonzero(cone(net, [signal])[first:]).tolist():
             own = slice(starts[unit], starts[unit + 1])
             terms = dict(zip(map(places.__getitem__, sources[own]), weights[own]))
             places[first + unit] = part.add(net.activations[unit], terms, biases[unit])
@@ -63,15 +64,15 @@ class Part:
     def add(
         self, activation: str, weights: Mapping[int, float], bias: float, note: str = ""
     ) -> int:
-        self.units.append(Unit(activation, {s: w for s, w in weights.items() if w}, bias, note))
+        self.units.append(RealUnit(activation, {s: w for s, w in weights.items() if w}, bias, note))
         return self.n_inputs + len(self.units) - 1
 
-    def unit(self, signal: int) -> Unit:
+    def unit(self, signal: int) -> RealUnit:
         return self.units[signal - self.n_inputs]
 
 
 def assemble(
-    parts: Sequence[Part], inputs: Sequence[str], outputs: Sequence[str], **meaning: Any
+    parts: Sequence[Subnetwork], inputs: Sequence[str], outputs: Sequence[str], **meaning: Any
 ) -> Network:
     builder, taken = Builder(), {*inputs, *outputs}
     numbered = fresh_names(taken)

@@ -9,44 +9,51 @@ from typing import NamedTuple, final
 import numpy as np
 
 from limen.functions import boxes
-from limen.functions.targets import Formula
+from limen.functions.targets import FormulaTarget
 from limen.support.numbers import Array, exact
 from limen.syntax.linear import Linear, total
 
 _RANGE_CELLS = 4096
 _MOST_STEPS = 400
-
-
-class Unplannable(Exception):
-    pass
-
-
-class Link(NamedTuple):
-    """A curve of a sum. Signals are the inputs, and then the links."""
-
-    argument: Linear[int]
-    curve: Formula  # over every value that the argument can truly have
+_LARGEST_WEIGHT = 1e150  # so that no weight overflows or underflows
+_CONSTANT_DOUBT = 2.0**-42  # the share of itself by which a constant may be uncertain
 
 
 @final
-class Plan:
-    def __init__(self, target: Formula) -> None:
-        self._target, self._program = target, target.program
+class NotDecomposable(Exception):
+    """The formula is too long, or a part of it has no finite range."""
+
+
+class Curve(NamedTuple):
+    """A curve of a sum. Signals are the inputs, and then the links."""
+
+    argument: Linear[int]
+    curve: FormulaTarget  # over every value that the argument can truly have
+
+
+@final
+class Decomposition:
+    def __init__(self, target: FormulaTarget) -> None:
+        self._target, self._tape = target, target.tape
         self.inputs = target.variables
-        cone = self._program.cone(target.result, target.variables)
+        cone = self._tape.cone(target.result, target.variables)
         if len(cone) > _MOST_STEPS:
-            raise Unplannable
+            raise NotDecomposable
         self._bases: dict[int, int | None] = {step: step for step in target.variables}
         self._sums = {step: Linear({axis: 1}) for axis, step in enumerate(target.variables)}
         self._flat = set(target.variables)  # each is a multiple of its base, plus a number
-        self.links: list[Link] = []
+        self.links: list[Curve] = []
         for step in cone:
             self._place(step)
         self.result = self._sum(target.result)
+        sums = [self.result, *(link.argument for link in self.links)]
+        numbers = (n for each in sums for n in (*each.terms.values(), each.constant) if n)
+        if not all(1 / _LARGEST_WEIGHT < abs(number) < _LARGEST_WEIGHT for number in numbers):
+            raise NotDecomposable
 
     def _place(self, index: int) -> int:
         """Note the earliest step of which this one is a function alone. None for a constant."""
-        step = self._program.steps[index]
+        step = self._tape.steps[index]
         varying = [each for each in step.operands if self._bases[each] is not None]
         bases = {self._bases[each] for each in varying}
         self._bases[index] = index if len(bases) > 1 else next(iter(bases), None)
@@ -56,7 +63,7 @@ class Plan:
         return index
 
     def _new(self, kind: str, *operands: int, number: Fraction | int = 0) -> int:
-        return self._place(self._program.add(kind, *operands, number=number))
+        return self._place(self._tape.add(kind, *operands, number=number))
 
     def _sum(self, index: int) -> Linear[int]:
         if index not in self._sums:
@@ -64,17 +71,19 @@ class Plan:
         return self._sums[index]
 
     def _made(self, index: int) -> Linear[int]:
-        step, base = self._program.steps[index], self._bases[index]
+        step, base = self._tape.steps[index], self._bases[index]
         if base is None:
             low, high = self._range(index)
-            if high - low > 2.0**-42 * abs(high):
-                raise Unplannable
+            if high - low > _CONSTANT_DOUBT * abs(high):
+                raise NotDecomposable
             return Linear({}, step.number if step.kind == "number" else exact((low + high) / 2))
         varying = [each for each in step.operands if self._bases[each] is not None]
         rescales = len(varying) == 1 and step.kind in ("add", "negate", "multiply")
         if index not in self._flat and not rescales:
             argument, curve = self._sum(base), self._range(base)
-            self.links.append(Link(argument, Formula(self._program, index, [base], curve[:, None])))
+            self.links.append(
+                Curve(argument, FormulaTarget(self._tape, index, [base], curve[:, None]))
+            )
             return Linear({len(self._target.variables) + len(self.links) - 1: 1})
         if step.kind == "multiply" and not rescales:
             return self._product(*step.operands)
@@ -91,7 +100,7 @@ class Plan:
         """Factors are first brought to one size, so that neither drowns the other."""
         a, b = (Fraction(f"{np.ptp(self._range(each)):.1g}") for each in factors)
         if not a * b:
-            raise Unplannable
+            raise NotDecomposable
         scaled = self._new("multiply", factors[1], self._new("number", number=a / b))
         pairs = (
             self._new("add", factors[0], each) for each in (scaled, self._new("negate", scaled))
@@ -101,10 +110,10 @@ class Plan:
 
     def _range(self, index: int) -> Array:
         box = self._target.box
-        spread = Formula(self._program, index, self._target.variables, box).spread(
+        spread = FormulaTarget(self._tape, index, self._target.variables, box).spread(
             boxes.about(box, _RANGE_CELLS)
         )
         ends = np.array([spread.low.min(), spread.high.max()])
         if not np.isfinite(ends).all() or (self._bases[index] is not None and ends[0] == ends[1]):
-            raise Unplannable
+            raise NotDecomposable
         return ends

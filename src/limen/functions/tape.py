@@ -1,18 +1,30 @@
-"""A formula as a list of steps, run on numbers or on intervals with their gradients."""
+"""A formula as a tape of steps, run on numbers, or on intervals with their gradients.
+
+The second is forward-mode automatic differentiation in interval arithmetic.
+"""
 
 from collections.abc import Mapping, Sequence
+from enum import IntFlag
 from typing import Any, NamedTuple, final
 
 import numpy as np
 
 from limen.functions.elementary import ELEMENTARY, Elementary, near, raised
 from limen.support.numbers import Array, Exact, as_float
-from limen.verify.intervals import Interval, add, clipped, multiply, negate
+from limen.verify.intervals import Interval, add, clipped, multiply, negate, unbounded_where
 
 _ZERO = Interval(0.0, 0.0)
 
 
-class Step(NamedTuple):
+class Fault(IntFlag):
+    """What may be wrong with some step, over a box."""
+
+    DOUBTFUL = 1  # its argument may be outside its domain, or its value may overflow
+    UNDEFINED = 2  # its argument is outside its domain
+    POLE = 4  # it may have a pole
+
+
+class Operation(NamedTuple):
     kind: str  # input, number, pi, add, negate, multiply, max, power, or one of ELEMENTARY
     operands: tuple[int, ...] = ()
     number: Exact = 0  # an input's axis, a number's value, or a power's exponent
@@ -30,17 +42,17 @@ class Enclosure(NamedTuple):
 
 
 @final
-class Program:
-    """Equal steps are shared. Step k is input k, for each input."""
+class Tape:
+    """Equal steps are shared. Operation k is input k, for each input."""
 
     def __init__(self, n_inputs: int) -> None:
-        self.steps = [Step("input", (), axis) for axis in range(n_inputs)]
+        self.steps = [Operation("input", (), axis) for axis in range(n_inputs)]
         self._known = {step: index for index, step in enumerate(self.steps)}
 
     def add(self, kind: str, *operands: int, number: Exact = 0) -> int:
         if kind == "multiply" and operands[0] == operands[1]:  # as a square it is never negative
             return self.add("power", operands[0], number=2)
-        step = Step(kind, tuple(sorted(operands)), number)
+        step = Operation(kind, tuple(sorted(operands)), number)
         if step not in self._known:
             as_float(number)
             self._known[step] = len(self.steps)
@@ -77,32 +89,42 @@ class Program:
     def enclose(
         self, result: int, variables: Sequence[int], low: Array, high: Array, slopes: bool = True
     ) -> tuple[Enclosure, Array]:
-        """Over boxes. Also each box's fault: 1 if a step may be undefined, more if it is."""
+        """Over boxes, with each box's `Fault`. Where a step may have a pole, nothing is known."""
         known = {
             step: Enclosure(
                 Interval(low[:, k], high[:, k]), {k: Interval(1.0, 1.0)} if slopes else {}
             )
             for k, step in enumerate(variables)
         }
-        faults = np.zeros(len(low), np.int8)
+        faults = np.zeros(len(low), int)
         with np.errstate(all="ignore"):
             for index in self.cone(result, variables):
                 step = self.steps[index]
                 given = [known[each] for each in step.operands]
                 known[index] = _enclose(step, given)
+                unbounded = ~np.isfinite(known[index].value.size)
+                faults |= Fault.DOUBTFUL * unbounded
                 if given and step.kind not in _PLAIN:
-                    (first, last), a = step.elementary.domain, given[0].value
-                    faults |= (a.low < first) | (a.high > last)
-                    faults |= np.int8(2) * ((a.high < first) | (a.low > last))
-                faults |= ~np.isfinite(known[index].value.size)
-        value = Interval(*(np.broadcast_to(end, len(low)) for end in known[result].value))
-        return known[result]._replace(value=value), faults
+                    faults |= _faults(step.elementary, given[0].value, unbounded)
+        poles = (faults & Fault.POLE) > 0
+        value, gradient = known[result]
+        gradient = {axis: unbounded_where(poles, slope) for axis, slope in gradient.items()}
+        return Enclosure(unbounded_where(poles, value), gradient), faults
 
 
 _PLAIN = {"add": np.add, "negate": np.negative, "multiply": np.multiply, "max": np.maximum}
 
 
-def _enclose(step: Step, given: Sequence[Enclosure]) -> Enclosure:
+def _faults(function: Elementary, argument: Interval, unbounded: Array) -> Array:
+    first, last = function.domain
+    return (
+        Fault.DOUBTFUL * ((argument.low < first) | (argument.high > last))
+        | Fault.UNDEFINED * ((argument.high < first) | (argument.low > last))
+        | Fault.POLE * (function.has_poles & unbounded & np.isfinite(argument.size))
+    )
+
+
+def _enclose(step: Operation, given: Sequence[Enclosure]) -> Enclosure:
     if not given:
         number = np.pi if step.kind == "pi" else float(step.number)
         return Enclosure(Interval(number, number) if number == step.number else near(number), {})
