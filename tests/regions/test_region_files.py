@@ -236,7 +236,7 @@ def test_bad_files(name, text, complaint, write):
     ("text", "complaint"),
     [
         ("x,y\n,0\n1,0\n1,1\n0,1\n", "line 2.*empty"),
-        ("x,y,n\nm,m,\n0,0,a\n1,0,a\n1,1,a\n", "line 2"),
+        ("x,y,n\n1,m,\n0,0,a\n1,0,a\n1,1,a\n", "line 2"),
     ],
 )
 def test_no_row_is_skipped_as_a_title(text, complaint, write):

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 import limen
 from limen import Network, Region
+from limen.network import reference
 
 SQUARE = shapely.box(0, 0, 4, 4)
 METHODS = [{}, {"max_depth": 3}, {"method": "textbook"}]
@@ -161,7 +162,9 @@ def test_hand_written_forms():
     mixed = "real inputs: x, y; s = 2*x; a = s >= 0; b = y >= 0; out = x + 4*a + 4*b >= 9"
     assert limen.check(Network.parse(mixed), Region("x >= 5 & y < 0 | x >= 1 & y >= 0"))
     assert not limen.check(Network.parse(mixed), Region("x >= 5 & y < 0 | x > 1 & y >= 0"))
-    smooth = Network.parse("real inputs: x, y; h = relu(x); out = h > 0")
+    hinged = Network.parse("real inputs: x, y; h = relu(x); out = h > 0")
+    assert limen.check(hinged, Region("inputs: x, y; x > 0"))
+    smooth = Network.parse("real inputs: x, y; h = tanh(x); out = h > 0")
     assert limen.check(smooth, Region("inputs: x, y; x > 0")).status == "unknown"
     with pytest.raises(limen.NetworkError, match="real inputs"):
         limen.check(Network.parse("out = x + y >= 1"), SQUARE)
@@ -309,6 +312,6 @@ def test_the_gallery():
 def test_the_kernel_for_points_agrees_with_the_reference(kind):
     net = limen.build(Region("x/3 + y <= 1 & x > 0 | z > 2 | 0.1*x - 0.7*y + 0.3*z < -0.8"))
     X = (np.random.default_rng(0).integers(-9, 10, (70_001, 3)) / [1, 3, 1]).astype(kind)
-    assert np.array_equal(net(X)[-3000:], net.run(X[-3000:]))
+    assert np.array_equal(net(X)[-3000:], reference.outputs(net, X[-3000:, None]))
     with pytest.raises(limen.InputError, match="row 70001"):
         net(np.vstack([X, [[np.nan] * 3]]))

@@ -50,7 +50,7 @@ def composed(target: FormulaTarget, error: float) -> Subnetwork:
 
 
 def composed_bound(part: Subnetwork, target: FormulaTarget, budget: float) -> float | None:
-    """A bound on the error, from the weights, if the network follows the formula's decomposition."""
+    """A bound on the error, from the weights, if the network follows the decomposition."""
     try:
         decomposition = Decomposition(target)
     except NotDecomposable:

@@ -48,7 +48,9 @@ class Decomposition:
         self.result = self._sum(target.result)
         sums = [self.result, *(link.argument for link in self.links)]
         numbers = (n for each in sums for n in (*each.terms.values(), each.constant) if n)
-        if not all(1 / _LARGEST_WEIGHT < abs(number) < _LARGEST_WEIGHT for number in numbers):
+        if not all(
+            1 / _LARGEST_WEIGHT < max(number, -number) < _LARGEST_WEIGHT for number in numbers
+        ):
             raise NotDecomposable
 
     def _place(self, index: int) -> int:

@@ -8,18 +8,19 @@ import numpy as np
 
 from limen.circuits.threshold_graph import ThresholdGraph
 from limen.network.labels import as_decisions
-from limen.network.network import Network
-from limen.network.verdict import Counterexample, Verdict
-from limen.regions.bodies import Body, Places
-from limen.regions.formula import Formula
-from limen.regions.peeling import Cut, peel
-from limen.regions.trees import tree_formula
-from limen.support.errors import InputError, ReadError, counted, excerpt
+from limen.regions.bodies import Body
+from limen.regions.construction.peeling import Cut, peel
+from limen.regions.construction.trees import tree_logic
+from limen.regions.region_logic import RegionLogic
+from limen.support.errors import InputError, ReadError, excerpt
 from limen.support.numbers import Array, exact
 from limen.synthesis.collapse import fused
 from limen.synthesis.constraints import Constraints
 from limen.synthesis.options import Options
+from limen.verify import driver
+from limen.verify.coverage import GivenRows, Proof
 from limen.verify.halfspaces import HalfSpace, plane_of
+from limen.verify.problem import Outcome, Problem, Prover
 
 _FEW_POINTS, _FEW_CUTS = 64, 12
 _WORK = 3e9  # multiplications in one step of each fit
@@ -34,8 +35,8 @@ def class_outputs(classes: Sequence[Any]) -> tuple[list[int], tuple[str, ...]]:
     return wanted, names
 
 
-def _also_fused(formula: Formula, options: Options) -> list[Formula]:
-    return [formula, formula.with_draft(fused(formula.draft, options.constraints))]
+def _also_fused(logic: RegionLogic, options: Options) -> list[RegionLogic]:
+    return [logic, logic.with_graph(fused(logic.graph, options.constraints))]
 
 
 @final
@@ -46,9 +47,9 @@ class Points(Body):
         self, X: Array, y: Array, inputs: Sequence[str], lines: Array | None = None
     ) -> None:
         classes, self._y = np.unique(y, return_inverse=True)
-        self.inputs, self.classes, self._X = tuple(inputs), tuple(classes.tolist()), X + 0.0
+        self.inputs, self.classes, self.X = tuple(inputs), tuple(classes.tolist()), X + 0.0
         self._wanted, self.outputs = class_outputs(self.classes)
-        _, firsts, places = np.unique(self._X, axis=0, return_index=True, return_inverse=True)
+        _, firsts, places = np.unique(self.X, axis=0, return_index=True, return_inverse=True)
         first = firsts[places.ravel()]
         for row in np.flatnonzero(self._y != self._y[first])[:1]:
             labels = " and ".join(excerpt(y[each]) for each in (first[row], row))
@@ -59,9 +60,15 @@ class Points(Body):
             )
 
     def contains(self, X: Array) -> Array:
-        raise InputError("labelled points say nothing of other points; build a network, and run it")
+        rows = {point: row for row, point in enumerate(map(tuple, self.X.tolist()))}
+        try:
+            return self.expected[[rows[*point] for point in X.tolist()]]
+        except KeyError:
+            raise InputError(
+                "labelled points say nothing of other points; build a network, and run it"
+            ) from None
 
-    def formulas(self, options: Options) -> Sequence[Formula]:
+    def constructions(self, options: Options) -> Sequence[RegionLogic]:
         # On a few points cuts do as well as a tree, whose library takes seconds to load.
         plain = (options.method, options.for_depth, options.constraints) == (
             None,
@@ -69,35 +76,42 @@ class Points(Body):
             Constraints(),
         )
         few = plain and len(self._y) <= _FEW_POINTS
-        if few and (peeled := peel(self._X, self._y, _FEW_CUTS, _WORK)):
+        if few and (peeled := peel(self.X, self._y, _FEW_CUTS, _WORK)):
             return _also_fused(self._decision_list(*peeled), options)
         tree = self._tree()
         if options.method == "textbook":
             return [tree]
         found = _also_fused(tree, options)
-        peeled = peel(self._X, self._y, found[1].n_units, _WORK * options.effort)
+        peeled = peel(self.X, self._y, found[1].n_units, _WORK * options.effort)
         if peeled is not None:
             found += _also_fused(self._decision_list(*peeled), options)
         return found
 
-    def verify(self, net: Network, places: Places, tolerance: float, effort: float) -> Verdict:
-        expected = self._y[:, None] == self._wanted
-        actual = as_decisions(net, net(self._X[:, places[0]]))[:, places[1]]
-        for row in np.flatnonzero((actual != expected).any(axis=1))[:1]:
-            wrong = np.flatnonzero(actual[row] != expected[row])
-            example = Counterexample(
-                dict(zip(self.inputs, self._X[row].tolist())),
-                {self.outputs[k]: int(expected[row, k]) for k in wrong},
-                {self.outputs[k]: actual[row, k].item() + 0 for k in wrong},
-            )
-            return Verdict("refuted", "by a counterexample", example)
-        return Verdict("proved", f"for all {counted(len(expected), 'point')} (each was tried)")
+    def provers(self) -> Sequence[Prover]:
+        return [self._by_trying]
 
-    def _tree(self) -> Formula:
+    @property
+    def labels(self) -> Array:
+        return np.array(self.classes)[self._y]
+
+    @property
+    def expected(self) -> Array:
+        """(rows, outputs) of bools."""
+        return self._y[:, None] == self._wanted
+
+    def _by_trying(self, problem: Problem[Any]) -> Outcome:
+        net = problem.net
+        actual = as_decisions(net, net(self.X[:, problem.inputs]))[:, problem.outputs]
+        for point in self.X[(actual != self.expected).any(axis=1)]:
+            if driver.replay(problem, problem.witness(point)):
+                return problem.witness(point)
+        return Proof(GivenRows(len(self.X)), "each was tried")
+
+    def _tree(self) -> RegionLogic:
         """Grown on ranks, which float32 holds exactly however close two values are."""
         from sklearn.tree import DecisionTreeClassifier
 
-        values, ranks = zip(*(np.unique(column, return_inverse=True) for column in self._X.T))
+        values, ranks = zip(*(np.unique(column, return_inverse=True) for column in self.X.T))
 
         def largest_left(feature: int, threshold: float) -> float:
             low, high = values[feature][int(threshold) :][:2].tolist()
@@ -106,18 +120,18 @@ class Points(Body):
         model = DecisionTreeClassifier(criterion="entropy", random_state=0)
         with warnings.catch_warnings(action="ignore"):  # about classes with few points
             model.fit(np.array(ranks, np.float32).T, self._y)
-        return tree_formula(model.tree_, self._wanted, largest_left)
+        return tree_logic(model.tree_, self._wanted, largest_left)
 
-    def _decision_list(self, cuts: list[Cut], otherwise: int) -> Formula:
+    def _decision_list(self, cuts: list[Cut], otherwise: int) -> RegionLogic:
         """The first cut that holds a point gives its class."""
         planes = [
             plane_of([*map(exact, cut.weights.tolist()), -exact(cut.threshold)]) for cut in cuts
         ]
-        draft = ThresholdGraph(len(cuts))
+        graph = ThresholdGraph(len(cuts))
         for wanted in self._wanted:
             rest = int(otherwise == wanted)
-            for literal, cut in zip(draft.inputs[::-1], cuts[::-1]):
+            for literal, cut in zip(graph.inputs[::-1], cuts[::-1]):
                 own = cut.label == wanted
-                rest = draft.add([(literal ^ (not own), 1), (rest, 1)], 1 if own else 2)
-            draft.outputs.append(rest)
-        return Formula([HalfSpace(plane) for plane in planes], draft.pruned())
+                rest = graph.add([(literal ^ (not own), 1), (rest, 1)], 1 if own else 2)
+            graph.outputs.append(rest)
+        return RegionLogic([HalfSpace(plane) for plane in planes], graph.pruned())

@@ -1,6 +1,6 @@
 """Regions that are polygons in the plane."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from typing import Any, final
 
@@ -8,14 +8,11 @@ import numpy as np
 import shapely
 
 from limen.network.metadata import Label
-from limen.network.network import Network
-from limen.network.verdict import Verdict
-from limen.regions.bands import EPSILON, EdgeBand
-from limen.regions.bodies import Body, Places
-from limen.regions.constructions import Drafter
-from limen.regions.convex import convex_parts
-from limen.regions.formula import Formula
-from limen.regions.proof import Claim
+from limen.regions.bodies import Solid
+from limen.regions.construction.convex import convex_parts
+from limen.regions.construction.polygons import PolygonLogic
+from limen.regions.proving.bands import EPSILON, Allowance, Band, EdgeBand
+from limen.regions.region_logic import RegionLogic
 from limen.regions.rings import SHARPEST, rings_of, segments_of
 from limen.support import limits
 from limen.support.errors import ReadError, counted, excerpt, note
@@ -23,6 +20,7 @@ from limen.support.numbers import Array
 from limen.synthesis.collapse import fused
 from limen.synthesis.constraints import UNBOUNDED, Constraints
 from limen.synthesis.options import Options
+from limen.verify.halfspaces import Plane
 
 MOST_EDGES = 1_000_000
 _THINNEST = 64  # roundings by which a corner must stand out to be given a unit
@@ -30,64 +28,68 @@ _POLYGON = shapely.GeometryType.POLYGON
 
 
 @final
-class Shapes(Body):
+class Shapes(Solid):
     """One output for the key None, or else one for each label. Each has a list of geometries."""
+
+    closed = True
 
     def __init__(
         self, given: Mapping[Label | None, Sequence[Any]], inputs: Sequence[str], caveat: str = ""
     ) -> None:
         areas = _areas(given)
-        self.inputs, self._areas, self._caveat = tuple(inputs), list(areas.values()), caveat
+        self.inputs, self.areas, self.caveat = tuple(inputs), list(areas.values()), caveat
         labels = [label for label in areas if label is not None]
         self.outputs = tuple(map(str, labels)) or ("inside",)
         if len(set(self.outputs)) < len(self.outputs) or "" in self.outputs:
             raise ReadError("labels must be distinct and not empty when written as text")
         if labels:
             self.classes = ("" if "none" in labels else "none", *labels)
-        self._edges = np.concatenate([segments_of(area) for area in self._areas])
+        self._edges = np.concatenate([segments_of(area) for area in self.areas])
 
     @property
     def geometry(self) -> Any:
-        return self._areas[0] if self.classes is None else shapely.GeometryCollection(self._areas)
-
-    def contains(self, X: Array) -> Array:
-        return self._exact.contains(X)
-
-    def formulas(self, options: Options) -> Sequence[Formula]:
-        bounds, polygons = options.constraints, [shapely.get_parts(area) for area in self._areas]
-        rounding = EPSILON * float(np.abs(self._edges).max())
-        if options.method == "textbook":
-            parts = [
-                [part for each in own for part in convex_parts(each, rounding)] for own in polygons
-            ]
-            return [Drafter(parts, bounds, share=False).nested()]
-        rings = [
-            [rings_of(each, _THINNEST * rounding, SHARPEST) for each in own] for own in polygons
-        ]
-        rings = [[polygon for polygon in own if polygon] for own in rings]
-        both = Drafter(rings, bounds).nested(), Drafter(rings, bounds).signed_sum()
-        return [both[0].with_draft(fused(both[0].draft, bounds, 0)), both[1], both[0]]
-
-    def verify(self, net: Network, places: Places, tolerance: float, effort: float) -> Verdict:
-        points = self._edges.reshape(-1, 2)
-        box = np.array([points.min(axis=0), points.max(axis=0)])
-        claim = Claim(
-            net,
-            self,
-            places,
-            self._exact,
-            box,
-            lambda: EdgeBand(self._edges, tolerance),
-            tolerance,
-            closed=True,
-        )
-        verdict = claim.decide(effort)
-        return verdict.adding(self._caveat) if verdict else verdict
+        return self.areas[0] if self.classes is None else shapely.GeometryCollection(self.areas)
 
     @cached_property
-    def _exact(self) -> Formula:
-        rings = [[rings_of(each) for each in shapely.get_parts(area)] for area in self._areas]
-        return Drafter(rings, Constraints(UNBOUNDED)).signed_sum()
+    def logic(self) -> RegionLogic:
+        rings = [[rings_of(each) for each in shapely.get_parts(area)] for area in self.areas]
+        return PolygonLogic(rings, Constraints(UNBOUNDED)).signed_sum()
+
+    @property
+    def polytopes(self) -> None:
+        """Its constructions are equal only by their geometry."""
+
+    @cached_property
+    def box(self) -> Array:
+        return np.array([self._edges.min(axis=(0, 1)), self._edges.max(axis=(0, 1))])
+
+    def constructions(self, options: Options) -> Sequence[RegionLogic]:
+        constraints = options.constraints
+        polygons = [shapely.get_parts(area) for area in self.areas]
+        rounding = EPSILON * self.extent
+        if options.method == "textbook":
+            parts = [[p for each in own for p in convex_parts(each, rounding)] for own in polygons]
+            return [PolygonLogic(parts, constraints, share=False).nested()]
+        is_upright = (self._edges[:, 0] == self._edges[:, 1]).any(axis=1).all()
+        thinnest = 0 if is_upright else _THINNEST * rounding  # upright edges need no rounding
+        rings = [[rings_of(each, thinnest, SHARPEST) for each in own] for own in polygons]
+        rings = [[polygon for polygon in own if polygon] for own in rings]
+        nested = PolygonLogic(rings, constraints).nested()
+        shallow = PolygonLogic(rings, constraints).signed_sum()
+        return [nested.with_graph(fused(nested.graph, constraints, 0)), shallow, nested]
+
+    def swallowed_by(self, width: float, flats: bool = True) -> bool:
+        def is_swallowed(area: Any) -> bool:
+            if area.area > width * area.length + np.pi * width**2 * len(self._edges):
+                return False  # that is more than the band can cover
+            return bool(
+                shapely.transform(area, lambda xy: xy - self.box[0]).buffer(-width).is_empty
+            )
+
+        return any(map(is_swallowed, self.areas))
+
+    def _band(self, tolerance: float, allowance: Allowance, own: Collection[Plane] | None) -> Band:
+        return EdgeBand(self._edges, tolerance, allowance)
 
 
 def _areas(given: Mapping[Label | None, Sequence[Any]]) -> dict[Label | None, Any]:

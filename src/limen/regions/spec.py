@@ -1,62 +1,118 @@
 """Region: the specification of where a network fires."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any, final
+from typing import Any, final
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from limen.network.metadata import Label
 from limen.network.network import Network
 from limen.network.rows import as_points, real_table
-from limen.network.verdict import Verdict
-from limen.regions.readers import is_wkt
-from limen.support.errors import InputError, OptionError, excerpt
+from limen.support.errors import InputError
 from limen.support.numbers import Array
-from limen.support.options import checked_effort, checked_size
-from limen.verify.spec import THRESHOLD_OPTIONS, Spec
-
-if TYPE_CHECKING:
-    from limen.regions.bodies import Body
+from limen.support.options import checked_size
+from limen.verify.matching import with_labels_aligned
+from limen.verify.problem import Mismatch, Problem, Prover, Witness
+from limen.verify.spec import CHECK_OPTIONS, THRESHOLD_OPTIONS, Spec
 
 
 @final
 class Region(Spec):
-    """A set of points, or one for each class.
+    """A set of points on which a network must fire, or one such set for each class.
 
-    Give a Shapely geometry or anything like GeoJSON, WKT, a list of vertices, inequalities as
-    text, a threshold network or a fitted scikit-learn decision tree. `label` is the property that
-    gives each feature's class. A ball is met within `tolerance`, else 1% of its radius.
+    Parameters
+    ----------
+    source : geometry, mapping, array-like, str, Network or DecisionTreeClassifier
+        A Shapely geometry, anything like GeoJSON, WKT, a list of vertices, inequalities as text,
+        a threshold network, or a fitted scikit-learn decision tree.
+    label : str, optional
+        The property that gives each GeoJSON feature's class.
+    tolerance : float, optional
+        How closely a ball is met. By default, within 1% of its radius.
 
+    Raises
+    ------
+    ReadError
+        If the text or the geometry cannot be read, or holds no area.
+    OptionError
+        If the source is of another kind, or an option does not apply to it.
+
+    Examples
+    --------
     >>> triangle = Region("x >= 0 & y >= 0 & x + y <= 1")
     >>> triangle([[0.5, 0.5], [1, 1]]).tolist()
     [[True], [False]]
     """
 
     build_options = THRESHOLD_OPTIONS
-    check_options = ("effort", "tolerance")
+    check_options = (*CHECK_OPTIONS, "tolerance")
 
     def __init__(
         self, source: Any, *, label: str | None = None, tolerance: float | None = None
     ) -> None:
-        self._body = _body_of(source, label, checked_size("tolerance", tolerance))
-        self.inputs, self.outputs = self._body.inputs, self._body.outputs
+        from limen.regions.sources import body_of
+
+        self.body = body = body_of(source, label, checked_size("tolerance", tolerance))
+        self.inputs, self.outputs, self.classes = body.inputs, body.outputs, body.classes
 
     @classmethod
     def ball(
         cls, centre: Sequence[float], radius: float, tolerance: float | None = None
     ) -> "Region":
-        """The points within a radius of a centre, over x, y, z or else x0, x1, ..."""
+        """The points within a radius of a centre.
+
+        Parameters
+        ----------
+        centre : sequence of float
+            Up to three inputs are named x, y and z, and more are x0, x1, ...
+        radius : float
+        tolerance : float, optional
+            How closely a network must follow the sphere. By default, 1% of the radius.
+
+        Returns
+        -------
+        Region
+
+        Raises
+        ------
+        OptionError
+            If the radius or the tolerance is not a number above 0.
+
+        Examples
+        --------
+        >>> Region.ball([0, 0], 5)([3, 4]).tolist()
+        [True]
+        """
         names = "xyz" if len(centre) <= 3 else [f"x{axis}" for axis in range(len(centre))]
-        *places, size = map(
-            repr, real_table([[*centre, checked_size("radius", radius)]])[0][0].tolist()
-        )
-        squares = " + ".join(f"({name} - {place})**2" for name, place in zip(names, places))
-        return cls(f"inside = {squares} <= {size}**2", tolerance=tolerance)
+        *places, size = real_table([[*centre, checked_size("radius", radius)]])[0][0].tolist()
+        squares = " + ".join(f"({name} - {place!r})**2" for name, place in zip(names, places))
+        return cls(f"inside = {squares} <= {size!r}**2", tolerance=tolerance)
 
     @classmethod
     def from_points(cls, X: ArrayLike, y: ArrayLike) -> "Region":
-        """Rows of coordinates, and a class label for each. Only these points are specified."""
+        """Labelled points. Nothing is asked of any other point.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame of shape (points, inputs)
+        y : array-like of shape (points,)
+            The class label of each.
+
+        Returns
+        -------
+        Region
+
+        Raises
+        ------
+        InputError
+            If a label is missing, or one point has two labels.
+
+        Examples
+        --------
+        >>> Region.from_points([[0, 0], [1, 1]], ["pear", "apple"]).classes
+        ('apple', 'pear')
+        """
         from limen.regions.points import Points
 
         (table, names), labels = real_table(X), np.asarray(y)
@@ -65,85 +121,160 @@ class Region(Spec):
         return cls(Points(table, labels.astype(str) if labels.dtype == object else labels, names))
 
     @staticmethod
-    def of(net: Network, output: str | None = None, bounds: Sequence[float] | None = None) -> Any:
-        """The Shapely geometry on which a threshold network over two real inputs fires.
+    def of(
+        net: Network,
+        output: Label | None = None,
+        bounds: Sequence[float] | None = None,
+        *,
+        axes: Sequence[str] | None = None,
+        fixed: Mapping[str, float] | None = None,
+    ) -> Any:
+        """The polygons on which a network fires, or gives a class: exact, and not sampled.
 
-        An endless region needs `bounds`, as (left, bottom, right, top).
+        Parameters
+        ----------
+        net : Network
+            Its hidden units are threshold, ReLU, linear or winner units. A lone sigmoid or ReLU
+            output fires from 1/2 and a linear one from 0. Of several, the largest fires.
+        output : str or class label, optional
+            Needed if there are several outputs.
+        bounds : sequence of float, optional
+            The window, as (left, bottom, right, top). Needed if the region has no end.
+        axes : pair of str, optional
+            The inputs that run across and up.
+        fixed : mapping, optional
+            With more than two inputs, the value at which each of the others is held.
+
+        Returns
+        -------
+        shapely.Polygon or shapely.MultiPolygon
+
+        Raises
+        ------
+        NetworkError
+            If a hidden unit is smooth, or an input is not real.
+        OptionError
+            If `output`, `bounds` or `fixed` is needed and not given.
+
+        Examples
+        --------
+        >>> net = Network.parse("real inputs: x, y; h = relu(x - y); o = h + y <= 1")
+        >>> Region.of(net, bounds=(0, 0, 5, 5)).area
+        1.0
         """
         from limen.regions.tracing import traced
 
-        return traced(net, output, bounds)
+        return traced(net, output, bounds, axes, fixed)
 
     @property
     def geometry(self) -> Any:
         """A shape, as it was repaired; with labels, a collection in the order of the outputs."""
-        return self._body.geometry
+        return self.body.geometry
+
+    @property
+    def points(self) -> tuple[Array, Array] | None:
+        """The coordinates and the labels of labelled points. None for any other region."""
+        from limen.regions.points import Points
+
+        return (self.body.X, self.body.labels) if isinstance(self.body, Points) else None
+
+    @property
+    def box(self) -> Array | None:
+        """The lowest and the highest corner of where its features are. None for points."""
+        from limen.regions.bodies import Solid
+
+        return self.body.box if isinstance(self.body, Solid) else None
 
     def __call__(self, X: Any = None, /, **named: Any) -> Array:
-        """Which points it holds, exactly, in the shapes of `Network.__call__`."""
+        """Which points it holds, in exact arithmetic.
+
+        Parameters
+        ----------
+        X : array-like, mapping or DataFrame, optional
+            One point, or many.
+        **named
+            Or else each input by its name.
+
+        Returns
+        -------
+        ndarray of bool
+            Of shape (outputs,) for one point, and (points, outputs) for many.
+
+        Raises
+        ------
+        InputError
+            If a coordinate is missing or not finite, or a point is not among the labelled ones.
+
+        Examples
+        --------
+        >>> Region("3*x >= 1")(x=1/3).tolist()
+        [True]
+        """
         table, one_row = as_points(self.inputs, X, named)
-        result = self._body.contains(table)
+        result = self.body.contains(table)
         return result[0] if one_row else result
 
-    def construct(self, **given: Any) -> Network:
-        from limen.regions.building import candidates
-        from limen.synthesis.options import Options
+    def overlap(
+        self,
+        net: Network,
+        inputs: Sequence[int] | None = None,
+        outputs: Sequence[int] | None = None,
+    ) -> float:
+        """How nearly a network is this region, from 0 to 1: the intersection over the union.
 
-        options, nets = Options.of("a region", ("textbook",), **given), []
-        for formula in candidates(self._body, options)[:2]:
-            net = formula.network(self.inputs, self.outputs, classes=self._body.classes)
-            nets.append(replace(net, verdict=self.verify(net, effort=max(options.effort, 1))))
-            # A near-degenerate shape may defeat one construction and not the next.
-            if nets[-1].verdict is not None and nets[-1].verdict.status != "refuted":
-                break
-        return nets[-1]
+        It is measured in a window twice as wide as the region, and is the mean over the outputs.
+        For labelled points it is the mean of each class's share that is right.
 
-    def verify(self, net: Network, **options: Any) -> Verdict:
-        tolerance = checked_size("tolerance", options.get("tolerance") or None) or 0
-        effort = checked_effort(options.get("effort", 1))
-        return self._body.verify(net, self.match(net), tolerance, effort)
+        Parameters
+        ----------
+        net : Network
+        inputs, outputs : sequence of int, optional
+            The signals' places, as `match` gives them. By default they are matched by name.
 
+        Returns
+        -------
+        float
 
-def _body_of(source: Any, label: str | None, tolerance: float | None) -> "Body":
-    from limen.regions.bodies import Body
+        Raises
+        ------
+        NetworkError
+            If the names do not match.
 
-    if isinstance(source, Body):
-        return source
-    if isinstance(source, str) and not is_wkt(source) and label is None:
-        from limen.regions.readers.formulas import read_inequalities
+        Examples
+        --------
+        >>> from limen import build
+        >>> triangle = build(Region([(0, 0), (1, 0), (1, 1)]))
+        >>> Region([(0, 0), (1, 0), (1, 1), (0, 1)]).overlap(triangle)
+        0.5
+        """
+        from limen.regions import measures
+        from limen.regions.bodies import Solid
+        from limen.regions.points import Points
 
-        return read_inequalities(source, tolerance)
-    if tolerance is not None:
-        raise OptionError("a tolerance applies to balls, curves and images; this region is exact")
-    if isinstance(source, Network):
-        from limen.regions.inequalities import Inequalities
-        from limen.regions.unfolding import unfold
+        if inputs is None or outputs is None:
+            net = with_labels_aligned(net, self, by_position=False)
+            inputs, outputs = self.match(net)
+        if isinstance(self.body, Points):
+            return measures.balanced_accuracy(self.body, net, inputs, outputs)
+        assert isinstance(self.body, Solid)
+        return measures.areas(self.body, net, inputs, outputs).overlap
 
-        formula = unfold(source, range(len(source.inputs)), range(len(source.outputs))).formula
-        return Inequalities(formula, source.inputs, source.outputs, None, source.classes)
-    if hasattr(source, "fit") and label is None:
-        return _fitted(source)
-    from limen.regions.readers.features import read_features, read_wkt
+    # What the drivers ask of it
 
-    if isinstance(source, str) and label is None:
-        return read_wkt(source)
-    if hasattr(source, "__geo_interface__") or isinstance(
-        source, Mapping | list | tuple | np.ndarray
-    ):
-        return read_features(source, label)
-    raise OptionError(f"Region cannot take {excerpt(source)}; limen.read takes a file")
+    def construct(self, **options: Any) -> Network:
+        from limen.regions.construction.choice import constructed
 
+        return constructed(self, options)
 
-def _fitted(model: Any) -> "Body":
-    from limen.regions.inequalities import Inequalities
-    from limen.regions.points import class_outputs
-    from limen.regions.trees import tree_formula
+    def provers(self) -> Sequence[Prover]:
+        return self.body.provers()
 
-    if not hasattr(model, "tree_") or not hasattr(model, "classes_") or model.n_outputs_ != 1:
-        raise OptionError("Region takes a fitted DecisionTreeClassifier with one output")
-    classes = model.classes_.tolist()
-    wanted, outputs = class_outputs(classes)
-    names = getattr(model, "feature_names_in_", [f"x{k}" for k in range(model.n_features_in_)])
-    return Inequalities(
-        tree_formula(model.tree_, wanted), [*map(str, names)], outputs, None, classes
-    )
+    def mismatch(self, problem: Problem[Any], witness: Witness, values: Array) -> Mismatch | None:
+        point = witness.inputs[np.argsort(problem.inputs)]
+        return problem.wrong_bits(self.body.contains(point[None])[0], values)
+
+    def swallowed_by(self, band: float) -> bool:
+        """Whether a proof that claims nothing within this band would claim nothing of it."""
+        from limen.regions.bodies import Solid
+
+        return isinstance(self.body, Solid) and self.body.swallowed_by(band)

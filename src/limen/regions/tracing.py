@@ -1,44 +1,132 @@
-"""From a threshold network over two inputs back to polygons."""
+"""From a piecewise-linear network back to polygons."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import combinations
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 import shapely
 
-from limen.circuits.threshold_graph import ThresholdGraph
+from limen.network.activations import Activation
+from limen.network.labels import as_decisions
+from limen.network.metadata import Label
 from limen.network.network import Network
-from limen.regions.formula import Formula
-from limen.regions.subdivision import Subdivision
-from limen.regions.unfolding import unfold
-from limen.support.errors import NetworkError, OptionError, listed
+from limen.regions.linear_pieces import (
+    as_classifier,
+    checked_window,
+    linear_pieces,
+    plane_of_inputs,
+)
+from limen.regions.proving.sign_tests import NotPiecewiseLinear
+from limen.regions.proving.subdivision import cells_of
+from limen.regions.proving.unfolding import Unfolding, require_real
+from limen.support.errors import OptionError, listed
+from limen.support.numbers import Array
 from limen.verify.cells import Cell, Corner, clipped
 from limen.verify.halfspaces import Plane, plane_of, unsigned
 
+_SAME_CORNER = 2.0**-36  # of the window's size
+_FAR, _FAR_POINTS = 1e12, 720  # a circle on which a region without an end usually shows
+_ENDLESS = "this region has no end; give bounds=(left, bottom, right, top)"
 
-def traced(net: Network, output: str | None, bounds: Sequence[float] | None) -> Any:
-    if len(net.inputs) != 2:
-        raise NetworkError(f"a shape needs two real inputs, and this network has {len(net.inputs)}")
-    if output not in net.outputs and (output is not None or len(net.outputs) > 1):
-        raise OptionError(f"name one of the outputs: {listed(net.outputs)}")
-    formula = unfold(net, (0, 1), [0 if output is None else net.outputs.index(output)]).formula
-    nowhere = Formula([], ThresholdGraph(0))
-    nowhere.draft.outputs = [0]
-    pieces = Subdivision(formula, nowhere, 2).differences()
-    cells = [piece.cell for piece in pieces if piece.cell.dimension == 2]
-    if bounds is not None:
-        cells = [part for cell in cells if (part := clipped(cell, [bounds[:2], bounds[2:]]))]
-    elif not all(cell.bounded for cell in cells):
-        raise OptionError("this region has no end; give bounds=(left, bottom, right, top)")
-    # Sides cancel exactly, so the cells leave no seams, as a union in floats would.
-    lines = shapely.node(shapely.MultiLineString(list(_boundary(cells))))
+
+class _Choice(NamedTuple):
+    """The region where one of these outputs fires; or else, where none does."""
+
+    outputs: list[int]
+    negated: bool = False
+
+    def of(self, fires: Array) -> Array:
+        return fires[:, self.outputs].any(axis=1) != self.negated
+
+
+def traced(
+    net: Network,
+    output: Label | None,
+    bounds: Sequence[float] | None,
+    axes: Sequence[str] | None = None,
+    fixed: Mapping[str, float] | None = None,
+) -> Any:
+    """`Region.of` describes it."""
+    require_real(net)
+    choice, plane, net = _chosen(net, output), plane_of_inputs(net, axes, fixed), as_classifier(net)
+
+    def holds(points: Array) -> Array:
+        with np.errstate(all="ignore"):
+            return choice.of(as_decisions(net, net(points @ plane[:, :2].T + plane[:, 2])))
+
+    if bounds is None and holds(_FAR * _circle(_FAR_POINTS)).any():
+        raise OptionError(_ENDLESS)
+    if bounds is None and len(net.inputs) > 2:
+        raise OptionError("a slice needs bounds=(left, bottom, right, top)")
+    window, edges = None if bounds is None else checked_window(bounds), None
+    # Cells follow only the lines that matter, which for threshold logic are few of them.
+    if window is None or (len(net.inputs) == 2 and Activation.RELU not in net.activations):
+        edges = _exact_edges(net, choice, plane.argmax(axis=1).tolist(), window)
+    if edges is None:
+        assert bounds is not None
+        pieces = linear_pieces(net, bounds, axes, fixed)
+        edges = _outer_edges(pieces.corners[choice.of(pieces.fires)], checked_window(bounds))
+    lines = (
+        shapely.node(shapely.multilinestrings(np.reshape(edges, (-1, 2, 2)))) if len(edges) else []
+    )
     faces = shapely.get_parts(shapely.polygonize(shapely.get_parts(lines)))
     if not len(faces):
         return shapely.Polygon()
-    X = shapely.get_coordinates(shapely.point_on_surface(faces))
-    return shapely.union_all(faces[formula.contains(X)[:, 0]])
+    return shapely.union_all(faces[holds(shapely.get_coordinates(shapely.point_on_surface(faces)))])
+
+
+def _chosen(net: Network, output: Label | None) -> _Choice:
+    classes, count = net.classes or (), len(net.outputs)
+    if output is None and count == 1:
+        return _Choice([0])
+    if output in net.outputs and output not in classes:
+        return _Choice([net.outputs.index(output)])
+    if str(output) in (spelled := [*map(str, classes)]) or output in classes:
+        place = classes.index(output) if output in classes else spelled.index(str(output))
+        place -= len(classes) - count  # with one class more, the first is where none fires
+        return _Choice([place]) if place >= 0 else _Choice([*range(count)], negated=True)
+    names = dict.fromkeys(map(str, (*net.outputs, *classes)))
+    raise OptionError(f"name one of the outputs{' or classes' if classes else ''}: {listed(names)}")
+
+
+def _circle(count: int) -> Array:
+    turns = (np.arange(count) + 0.5) * 2 * np.pi / count
+    return np.column_stack([np.cos(turns), np.sin(turns)])
+
+
+def _exact_edges(net: Network, choice: _Choice, axes: list[int], window: Array | None) -> Any:
+    """None if the network cannot be unfolded, and there is a window in which to try otherwise."""
+    cells = []
+    try:
+        for logic, _, within in Unfolding(net, axes, choice.outputs):
+            graph = logic.graph.tidied()
+            graph.outputs = [graph.add([(each, 1) for each in graph.outputs], 1) ^ choice.negated]
+            cells += [c for c in cells_of(logic.with_graph(graph), 2, within) if c.dimension == 2]
+    except NotPiecewiseLinear:
+        if window is None:
+            raise
+        return None
+    if window is not None:
+        cells = [part for cell in cells if (part := clipped(cell, window.tolist()))]
+    elif not all(cell.bounded for cell in cells):
+        raise OptionError(_ENDLESS)
+    # Sides cancel exactly, so the cells leave no seams, as a union in floats would.
+    return list(_boundary(cells))
+
+
+def _outer_edges(corners: Array, window: Array) -> Array:
+    """The edges that an odd number of these polygons have. Corners that nearly meet are merged."""
+    points = corners.reshape(-1, 2)
+    steps = np.round((points - window[0]) / (window[1] - window[0]) / _SAME_CORNER)
+    _, firsts, places = np.unique(steps @ [1, 1j], return_index=True, return_inverse=True)
+    starts = places.reshape(corners.shape[:2])
+    ends = np.sort([starts.ravel(), np.roll(starts, -1, axis=1).ravel()], axis=0)
+    keys, counts = np.unique(ends[0] * len(firsts) + ends[1], return_counts=True)
+    pairs = np.column_stack(np.divmod(keys[counts % 2 == 1], len(firsts) or 1))
+    return points[firsts][pairs[pairs[:, 0] != pairs[:, 1]]]
 
 
 def _boundary(cells: Sequence[Cell]) -> Iterator[list[tuple[float, float]]]:

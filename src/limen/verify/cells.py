@@ -1,16 +1,26 @@
-"""Convex cells of any dimension in exact arithmetic, and cutting them by planes."""
+"""Convex polyhedra in exact arithmetic, cut by planes as in the double description method.
+
+A cell is kept as its corners, in homogeneous coordinates, with the walls that each lies on.
+"""
 
 import math
+import random
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import product
 from operator import mul
 from typing import NamedTuple
 
-from limen.support.numbers import exact
-from limen.verify.halfspaces import Plane, across
+import numpy as np
+
+from limen.support.numbers import Array, exact
+from limen.verify.halfspaces import Plane, across, ratio
 
 Corner = tuple[int, ...]  # coordinates and then their denominator, which is 0 for a direction
+
+_SAMPLES, _SHORT_DIGITS = 24, (0, 1, 2, 4, 8)
+_OVERLAP = 0.001  # of a cell's extent, by which each half reaches into the other
+_SMALLEST_HALVED = 1e-6  # of a cell's distance from the origin
 
 
 class Cell(NamedTuple):
@@ -75,7 +85,7 @@ class Cell(NamedTuple):
 
     def points(self) -> list[list[float]]:
         """The corners that are not at infinity."""
-        return [[_ratio(n, c[-1]) for n in c[:-1]] for c in self.corners if c[-1]]
+        return [[ratio(n, c[-1]) for n in c[:-1]] for c in self.corners if c[-1]]
 
     def inside(self, shares: Sequence[int] = ()) -> list[Fraction]:
         """A point of the cell: the corners' mean, or their mix in these positive shares."""
@@ -88,6 +98,20 @@ class Cell(NamedTuple):
         ]
         return [Fraction(sum(map(mul, scales, axis))) for axis in list(zip(*self.corners))[:-1]]
 
+    def samples(self) -> Array:
+        """Floats in or right beside the cell, those with the fewest digits first."""
+        chance = random.Random(0)
+        mixes = [[chance.randint(1, 10) ** 3 for _ in self.corners] for _ in range(_SAMPLES)]
+        points = [self.inside(), *map(self.inside, mixes)]
+        floats = np.array([[ratio(x.numerator, x.denominator) for x in each] for each in points])
+        with np.errstate(all="ignore"):
+            return np.concatenate([*map(floats.round, _SHORT_DIGITS), floats])
+
+    def directions(self) -> Array:
+        """The corners in floats, each scaled to a largest number of 1. Signs of sums are kept."""
+        sizes = [max(map(abs, corner)) for corner in self.corners]
+        return np.array([[n / size for n in corner] for corner, size in zip(self.corners, sizes)])
+
     def halves(self, overlap: bool) -> list["Cell"]:
         """Two parts; with a little overlap, no flat one is needed between. [] if not bounded."""
         if not self.bounded:
@@ -95,11 +119,12 @@ class Cell(NamedTuple):
         ranges = [(max(axis) - min(axis), min(axis)) for axis in zip(*self.points())]
         axis = ranges.index(max(ranges))
         extent, low = ranges[axis]
-        if not abs(low) < 1e6 * extent < math.inf:
+        if not abs(low) < extent / _SMALLEST_HALVED < math.inf:
             return []
         if not overlap:
             return self.split(across(axis, Fraction(low + extent / 2), len(ranges)))
-        planes = (across(axis, Fraction(low + s * extent), len(ranges)) for s in (0.499, 0.501))
+        places = (low + (0.5 - _OVERLAP) * extent, low + (0.5 + _OVERLAP) * extent)
+        planes = (across(axis, Fraction(place), len(ranges)) for place in places)
         return [part for plane, sign in zip(planes, (1, -1)) if (part := self.part(plane, sign))]
 
     def halving(self) -> Plane | None:
@@ -138,10 +163,3 @@ def clipped(cell: Cell, box: Sequence[Sequence[float]]) -> Cell | None:
         for axis, place in enumerate(corner):
             part = part and part.part(across(axis, exact(place), len(corner)), sign)
     return part
-
-
-def _ratio(above: int, below: int) -> float:
-    try:
-        return above / below
-    except OverflowError:
-        return math.inf if above > 0 else -math.inf

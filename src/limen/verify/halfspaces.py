@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from limen.support.numbers import Exact, Number, as_float, exact, whole_multiples
+import numpy as np
+
+from limen.support.numbers import Array, Exact, Number, as_float, exact, whole_multiples
 
 Plane = tuple[int, ...]  # a weight for each input and then a constant, with no common factor
 
@@ -44,6 +46,27 @@ def float_weights(plane: Plane) -> list[Number]:
 def as_built(plane: Plane) -> Plane:
     """The plane that a unit made for this one really has."""
     return plane_of([exact(number) for number in float_weights(plane)])
+
+
+def is_comparison(plane: Plane) -> bool:
+    """Whether floats decide it exactly: it sets an input against a float, or against another."""
+    sizes = sorted(abs(number) for number in plane[:-1] if number)
+    return (sizes == [1, 1] and not plane[-1]) or (len(sizes) == 1 and as_built(plane) == plane)
+
+
+def unit_scaled(planes: Sequence[Plane], dimension: int) -> Array:
+    """The planes as rows of floats, each with a largest weight of 1."""
+    sizes = [max(map(abs, plane[:-1])) or 1 for plane in planes]
+    rows = [[ratio(number, size) for number in plane] for plane, size in zip(planes, sizes)]
+    return np.reshape(rows, (-1, dimension + 1))
+
+
+def ratio(above: int, below: int) -> float:
+    """The nearest float, or an infinity."""
+    try:
+        return above / below
+    except OverflowError:
+        return math.inf if above > 0 else -math.inf
 
 
 class HalfSpace(NamedTuple):

@@ -14,6 +14,7 @@ IMAGE_ENDINGS = (".png", ".bmp", ".gif", ".jpg", ".jpeg", ".pbm", ".pgm", ".tif"
 APPROXIMATED_ENDINGS = (".region", ".svg", *IMAGE_ENDINGS)  # those that take a tolerance
 ENDINGS = (".geojson", ".json", ".wkt", *APPROXIMATED_ENDINGS)
 TABLE_KINDS = ("vertices", "points")
+NO_TOLERANCE = "a tolerance applies to balls, curves and images; this region is exact"
 
 _WKT = re.compile(
     r"(?i)(SRID *= *\d+ *;\s*+)?(MULTI|GEOMETRY)?(POLYGON|LINESTRING|POINT|COLLECTION)"
@@ -40,7 +41,7 @@ def read_region(
     """`kind` is one of TABLE_KINDS for a table. Each reader loads its own libraries."""
     ending = Path(path).suffix.lower()
     if tolerance is not None and ending not in APPROXIMATED_ENDINGS:
-        raise OptionError("a tolerance applies to balls, curves and images; this region is exact")
+        raise OptionError(NO_TOLERANCE)
     if kind is not None:
         from limen.regions.readers.columns import read_points, read_vertices
 

@@ -20,7 +20,7 @@ from limen.support.files import FilePath
 from limen.support.numbers import Array
 from limen.tables import Sheet
 
-_AXES = (("x", "lon", "lng", "long", "longitude", "easting"), ("y", "lat", "latitude", "northing"))
+_AXES = [(axis, *others) for axis, others in tables.AXES.items()]
 _POLYGONS = ("polygon", "shape", "feature")  # columns that part whole polygons
 _RINGS = ("ring", "part", "id", "fid", "group")  # and those that part the rings of one
 _NUMBERED = re.compile(r"(?<=\w\w)[ _]?(id|no|number)$")  # as in ring_id
@@ -112,6 +112,7 @@ def read_points(path: FilePath, label: str | None) -> Points:
     with tables.opened(path) as table:
         sheet = table.whole()
         others, (chosen,) = sheet.parted(None if label is None else [label])
+        sheet = sheet.labelled(chosen)
         if not others:
             raise ReadError("labelled points need a column of numbers and one of labels")
         with tables.hinting("; the labels are the last column, unless --label" * (label is None)):

@@ -8,8 +8,8 @@ from typing import final
 
 from limen.logic.readers.formula import circuit_of
 from limen.regions.balls import Ball
-from limen.regions.formula import Formula, Test
 from limen.regions.inequalities import Inequalities
+from limen.regions.region_logic import RegionLogic, Test
 from limen.support import limits
 from limen.support.errors import ReadError, excerpt, located
 from limen.support.numbers import as_float
@@ -49,9 +49,9 @@ def read_inequalities(text: str, tolerance: float | None) -> Inequalities:
     if plain := frame.inputs.keys() & frame.outputs.values():
         raise ReadError(f"{excerpt(plain.pop())} is a number; compare it, as in x >= 0")
     tests = {name.text: False for name in reader.tests.values()}
-    draft = gate_by_gate(circuit_of(replace(frame, inputs=tests, definitions=definitions)))[0]
+    graph = gate_by_gate(circuit_of(replace(frame, inputs=tests, definitions=definitions)))[0]
     return Inequalities(
-        Formula(list(reader.tests), draft), list(frame.inputs), list(frame.outputs), tolerance
+        RegionLogic(list(reader.tests), graph), list(frame.inputs), list(frame.outputs), tolerance
     )
 
 

@@ -1,5 +1,6 @@
 """What a browser fills in an SVG file, in the file's own units, turned so that y runs up."""
 
+import io
 import math
 import re
 from collections.abc import Sequence
@@ -27,16 +28,25 @@ _TYPED_DIGITS, _NOISE = 12, 2.0**-48
 
 def read_svg(text: str, tolerance: float | None) -> Shapes:
     try:
-        root = ElementTree.fromstring(text.lstrip())
-        if tag_of(root) != "svg":
-            raise ReadError("this is not SVG: its first element is not <svg>")
-        return _shapes(Document(root), tolerance)
+        return _shapes(Document(_root_of(text)), tolerance)
     except ElementTree.ParseError as error:
         raise ReadError(f"this is not SVG: {error.msg.split(':')[0]}", error.position[0]) from None
     except RecursionError:
         raise limits.too_deep(limits.RECURSION) from None
     except (ValueError, LookupError, ArithmeticError) as error:
         raise ReadError(f"this SVG cannot be read: {str(error)[:200]}") from None
+
+
+def _root_of(text: str) -> ElementTree.Element:
+    """The standard parser loads no external entity, and bounds the growth of internal ones."""
+    depth = 0
+    for event, element in ElementTree.iterparse(io.StringIO(text.lstrip()), ("start", "end")):
+        if not depth and tag_of(element) != "svg":
+            raise ReadError("this is not SVG: its first element is not <svg>")
+        depth += 1 if event == "start" else -1
+        if depth > limits.RECURSION:
+            raise limits.too_deep(limits.RECURSION)
+    return element
 
 
 def _shapes(document: Document, tolerance: float | None) -> Shapes:

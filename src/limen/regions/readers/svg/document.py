@@ -220,7 +220,7 @@ def extent(figures: Sequence[Figure], tolerance: float) -> Frame:
         for figure in figures
         for outline in paths.outlines_of(figure.data, figure.transform, tolerance)
     ]
-    points = np.vstack(outlines or [[0.0, 0.0]])
+    points = np.vstack(outlines or [np.zeros((1, 2))])
     return Frame(*points.min(axis=0).tolist(), *np.ptp(points, axis=0).tolist())
 
 

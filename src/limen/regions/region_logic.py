@@ -10,72 +10,59 @@ import numpy as np
 
 from limen.circuits.circuit import Circuit
 from limen.circuits.threshold_graph import ThresholdGraph
-from limen.circuits.xag import Gates
 from limen.engines.sliced import SlicedEngine
-from limen.logic.spec import Logic
 from limen.network.builder import Builder
 from limen.network.network import Network
 from limen.regions.balls import Ball
 from limen.support.numbers import Array, exact, rounding_bound
 from limen.synthesis.optimiser import optimise
 from limen.synthesis.options import Options
-from limen.verify.cec import verify_quickly
 from limen.verify.halfspaces import HalfSpace, float_weights
 
 Test = HalfSpace | Ball
 
-_BLOCK_CELLS = 1 << 22
+_BLOCK_CELLS, _FEWEST_ROWS = 1 << 22, 2048
 
 
 @final
 @dataclass(frozen=True)
-class Formula:
-    """Signal k of the draft is `tests[k - 1]`."""
+class RegionLogic:
+    """Signal k of the graph is `tests[k - 1]`."""
 
     tests: Sequence[Test]
-    draft: ThresholdGraph
+    graph: ThresholdGraph
     notes: Mapping[int, str] = field(default_factory=dict)
 
-    def with_draft(self, draft: ThresholdGraph) -> "Formula":
-        return Formula(self.tests, draft, self.notes)
+    def with_graph(self, graph: ThresholdGraph) -> "RegionLogic":
+        return RegionLogic(self.tests, graph, self.notes)
 
     def read_tests(self) -> list[int]:
         """The signals of the tests that matter."""
-        read = {source for unit in self.draft.units.values() for source in unit.weights}
-        read.update(output >> 1 for output in self.draft.outputs)
+        read = {source for unit in self.graph.units.values() for source in unit.weights}
+        read.update(output >> 1 for output in self.graph.outputs)
         return sorted(signal for signal in read if 0 < signal <= len(self.tests))
 
     @property
     def n_units(self) -> int:
-        return len(self.read_tests()) + self.draft.n_units
+        return len(self.read_tests()) + self.graph.n_units
 
     @property
     def depth(self) -> int:
-        return 1 + self.draft.depth
+        return 1 + self.graph.depth
 
     def needs(self) -> dict[str, int]:
-        needs, sides = self.draft.needs(), (t for t in self.tests if isinstance(t, HalfSpace))
+        needs, sides = self.graph.needs(), (t for t in self.tests if isinstance(t, HalfSpace))
         widest = max((sum(map(bool, side.plane[:-1])) for side in sides), default=0)
         return needs | {"max_depth": self.depth, "max_fan_in": max(needs["max_fan_in"], widest)}
 
-    def optimised(self, options: Options) -> "Formula":
+    def optimised(self, options: Options) -> "RegionLogic":
         """With the smallest logic found, for whatever values the tests may have."""
-        circuit = self.circuit()
-
-        def provable(draft: ThresholdGraph) -> bool:
-            net = draft.network(circuit.inputs, list(circuit.outputs))
-            return verify_quickly(net, Logic(circuit)).status != "unknown"
-
-        return self.with_draft(optimise(circuit, options, provable))
-
-    def circuit(self) -> Circuit:
-        """The Boolean part, with the tests as free inputs."""
-        return Circuit.over(self.draft)
+        return self.with_graph(optimise(Circuit.over(self.graph), options))
 
     def contains(self, X: Array) -> Array:
         """(rows, outputs), exactly. A float stands for the decimal that it prints as."""
-        result = np.empty((len(X), len(self.draft.outputs)), bool)
-        step = max(2048, _BLOCK_CELLS // (1 + len(self.tests)))
+        result = np.empty((len(X), len(self.graph.outputs)), bool)
+        step = max(_FEWEST_ROWS, _BLOCK_CELLS // (1 + len(self.tests)))
         for start in range(0, len(X), step):
             block = X[start : start + step]
             bits = np.array([_passes(test, block) for test in self.tests], bool)
@@ -84,16 +71,16 @@ class Formula:
 
     @cached_property
     def _engine(self) -> SlicedEngine:
-        gates = Gates(len(self.tests))
-        return SlicedEngine(gates, self.circuit().lower(gates)[0])
+        gates, outputs, _ = Circuit.over(self.graph).lowered
+        return SlicedEngine(gates, outputs)
 
     def network(self, inputs: Sequence[str], outputs: Sequence[str], **meaning: Any) -> Network:
-        """A threshold unit for each half-space, and then the draft's."""
-        builder, draft = Builder(), self.draft.upright()
+        """A threshold unit for each half-space, and then the graph's."""
+        builder, graph = Builder(), self.graph.upright()
         for name in inputs:
             builder.input(name, real=True)
         tests = dict(enumerate(self.tests, 1))
-        for signal, unit in list(draft.units.items()) if draft.depth == 1 else ():
+        for signal, unit in list(graph.units.items()) if graph.depth == 1 else ():
             if (
                 len(unit.weights) == 1
                 and (source := tests.get(*unit.weights))
@@ -101,11 +88,11 @@ class Formula:
             ):
                 assert isinstance(source, HalfSpace)
                 tests[signal] = source.negated()  # in place of an inverter
-                del draft.units[signal]
-        read = {s for unit in draft.units.values() for s in unit.weights}
-        read.update(output >> 1 for output in draft.outputs)
+                del graph.units[signal]
+        read = {s for unit in graph.units.values() for s in unit.weights}
+        read.update(output >> 1 for output in graph.outputs)
         first = [signal for signal in tests if signal in read]
-        called = draft.naming({}, [*first, *draft.units], inputs, outputs)
+        called = graph.naming({}, [*first, *graph.units], inputs, outputs)
         for signal in first:
             test = tests[signal]
             assert isinstance(test, HalfSpace)
@@ -113,12 +100,15 @@ class Formula:
             note = self.notes.get(signal, "")
             terms = dict(zip(inputs, weights))
             builder.threshold(terms, -bias, name=called[signal], strict=test.strict, note=note)
-        draft.add_to(builder, called, outputs)
+        graph.add_to(builder, called, outputs)
         return builder.build(**meaning)
 
 
 def _passes(test: Test, X: Array) -> Array:
-    """In floats where those leave no doubt, else in fractions."""
+    """In floats where those leave no doubt, else in fractions.
+
+    Against a bound on one input, the nearest float stands for the bound: 1/3 is at least 1/3.
+    """
     with np.errstate(all="ignore"):
         if isinstance(test, Ball):
             own, centre = X[:, list(test.axes)], np.array(test.centre, float)
@@ -126,7 +116,10 @@ def _passes(test: Test, X: Array) -> Array:
             sizes = 4 * (float(test.squared_radius) + ((abs(own) + abs(centre)) ** 2).sum(axis=1))
         else:
             *weights, bias = np.array(float_weights(test.plane), float)
-            totals, sizes = X @ weights + bias, abs(X) @ np.abs(weights) + abs(bias)
+            totals = X @ weights + bias
+            if sum(map(bool, test.plane[:-1])) == 1:
+                return totals > 0 if test.strict else totals >= 0
+            sizes = abs(X) @ np.abs(weights) + abs(bias)
         result: Array = totals > 0
         doubtful = ~(abs(totals) > rounding_bound(sizes, np.array(X.shape[1] + 1)))
     for row in np.flatnonzero(doubtful):

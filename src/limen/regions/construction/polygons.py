@@ -1,10 +1,10 @@
-"""Two ways to make polygons from half-planes."""
+"""Polygons from half-planes: as a constructive solid geometry formula, or by winding number."""
 
 from collections.abc import Callable, Sequence
 from typing import final
 
 from limen.circuits.threshold_graph import ThresholdGraph
-from limen.regions.formula import Formula, Test
+from limen.regions.region_logic import RegionLogic, Test
 from limen.regions.rings import Point, Ring, cross, dot
 from limen.synthesis.constraints import Constraints
 from limen.synthesis.counting import threshold
@@ -14,16 +14,16 @@ Chain = tuple[int, int]  # the first and the last of a run of sides
 
 
 @final
-class Drafter:
-    """A draft over the sides of some polygons. Each output is the union of a list of them.
+class PolygonLogic:
+    """A graph over the sides of some polygons. Each output is the union of a list of them.
 
     With `share`, edges on one line and facing one way have one test.
     """
 
     def __init__(
-        self, outputs: Sequence[Sequence[Polygon]], bounds: Constraints, share: bool = True
+        self, outputs: Sequence[Sequence[Polygon]], constraints: Constraints, share: bool = True
     ) -> None:
-        self._outputs, self._bounds = outputs, bounds
+        self._outputs, self._bounds = outputs, constraints
         self._tests: list[Test] = []
         self._sides: dict[int, list[int]] = {}  # each ring's literals, by its id
         known: dict[Test, int] = {}
@@ -33,17 +33,17 @@ class Drafter:
                     self._tests.append(side)
                     known[side] = 2 * len(self._tests)
             self._sides[id(ring)] = [known[side] for side in ring.sides]
-        self._draft = ThresholdGraph(len(self._tests))
+        self._graph = ThresholdGraph(len(self._tests))
 
-    def nested(self) -> Formula:
+    def nested(self) -> RegionLogic:
         """ANDs and ORs that use each side once, and cut nothing inside."""
 
         def polygon(rings: Polygon) -> int:
             return self._gate([*self._split(rings[0]), *map(self._hole, rings[1:])], 1)
 
-        return self._formula(lambda parts: self._gate([polygon(part) for part in parts], -1))
+        return self._logic(lambda parts: self._gate([polygon(part) for part in parts], -1))
 
-    def signed_sum(self) -> Formula:
+    def signed_sum(self) -> RegionLogic:
         """Two levels: the winding number, as a sum over corners less a sum over sides."""
 
         def union(parts: Sequence[Polygon]) -> int:
@@ -58,19 +58,19 @@ class Drafter:
                 for first, last, turn in _runs(ring):
                     run = [sides[k % len(sides)] for k in range(first, last + 1)]
                     terms += [(self._gate(run, turn), 1), (run[-1], -1)]
-            return threshold(self._draft, terms, 1 - laps, self._bounds)
+            return threshold(self._graph, terms, 1 - laps, self._bounds)
 
-        return self._formula(union)
+        return self._logic(union)
 
-    def _formula(self, union: Callable[[Sequence[Polygon]], int]) -> Formula:
-        self._draft.outputs = [union(parts) for parts in self._outputs]
+    def _logic(self, union: Callable[[Sequence[Polygon]], int]) -> RegionLogic:
+        self._graph.outputs = [union(parts) for parts in self._outputs]
         notes = {signal: f"left of edge {signal}" for signal in range(1, len(self._tests) + 1)}
-        return Formula(self._tests, self._draft.pruned(), notes)
+        return RegionLogic(self._tests, self._graph.pruned(), notes)
 
     def _gate(self, literals: list[int], turn: int) -> int:
         """Where sides turn left, the polygon is left of them all; else, left of any."""
         need = len(literals) if turn > 0 else 1
-        return threshold(self._draft, [(each, 1) for each in literals], need, self._bounds)
+        return threshold(self._graph, [(each, 1) for each in literals], need, self._bounds)
 
     def _hole(self, ring: Ring) -> int:
         return self._gate(self._split(ring), -1)

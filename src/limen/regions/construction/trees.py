@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from limen.circuits.threshold_graph import ThresholdGraph
-from limen.regions.formula import Formula
+from limen.regions.region_logic import RegionLogic
 from limen.support.numbers import exact
 from limen.verify.halfspaces import HalfSpace, across, opposite
 
@@ -20,9 +20,9 @@ def as_fitted(feature: int, threshold: float) -> float:
     return middle if np.float32(middle) == low else float(np.nextafter(middle, -np.inf))
 
 
-def tree_formula(
+def tree_logic(
     tree: Any, wanted: Sequence[int], largest_left: Callable[[int, float], float] = as_fitted
-) -> Formula:
+) -> RegionLogic:
     """An output for each of these classes: the OR of its leaves, each the AND of its path."""
     left, right = tree.children_left.tolist(), tree.children_right.tolist()
     tests: dict[HalfSpace, int] = {}
@@ -42,8 +42,8 @@ def tree_formula(
         literal = 2 * tests.setdefault(HalfSpace(opposite(plane)), len(tests) + 1)
         for side, child in ((1, right[node]), (0, left[node])):
             waiting.append((child, path | {(feature, side): literal ^ side}))
-    draft = ThresholdGraph(len(tests))
+    graph = ThresholdGraph(len(tests))
     for index in wanted:
-        paths = [draft.add([(each, 1) for each in path], len(path)) for path in leaves[index]]
-        draft.outputs.append(draft.add([(path, 1) for path in paths], 1))
-    return Formula(list(tests), draft.pruned())
+        paths = [graph.add([(each, 1) for each in path], len(path)) for path in leaves[index]]
+        graph.outputs.append(graph.add([(path, 1) for path in paths], 1))
+    return RegionLogic(list(tests), graph.pruned())

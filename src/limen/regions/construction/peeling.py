@@ -1,4 +1,4 @@
-"""Half-spaces that cut labelled points off, one class at a time, until one class is left."""
+"""Sequential covering: half-spaces that each cut off points of one class, until one is left."""
 
 from typing import NamedTuple
 
@@ -9,10 +9,7 @@ from limen.support import progress
 from limen.support.numbers import Array, rounding_bound
 
 _RANDOM_DIRECTIONS, _RANDOM_DIMENSIONS = 256, 4
-_PENALTIES = (
-    1e-9,
-    1e-3,
-)  # on the weights: one to separate if at all possible, and one to be steady
+_SEPARATING_PENALTY, _STEADY_PENALTY = 1e-9, 1e-3  # on the weights
 _EMPHASES = (1, 10, 100, 1e4)  # on the other classes' points
 _NEWTON_STEPS, _REFIT = 40, 16
 
@@ -56,17 +53,17 @@ def peel(X: Array, y: Array, most: int, work: float) -> tuple[list[Cut], int] | 
 def _directions(X: Array, own: Array) -> list[Array]:
     """Planes that keep the other classes out, while giving up the own points that they must."""
     signs, found = np.where(own, 1.0, -1.0), []
-    weights = _fit(X, signs, np.ones(len(X)), _PENALTIES[0], np.zeros(X.shape[1]))
+    weights = _fit(X, signs, np.ones(len(X)), _SEPARATING_PENALTY, np.zeros(X.shape[1]))
     if (signs * (X @ weights) > 0).all():
         return [weights]
     kept = np.ones(len(X), bool)
     for emphasis in _EMPHASES:
-        weights = _fit(X, signs, np.where(own, kept, emphasis), _PENALTIES[1], weights)
+        weights = _fit(X, signs, np.where(own, kept, emphasis), _STEADY_PENALTY, weights)
         sums = X @ weights
         kept = sums >= min(np.quantile(sums[own], 0.7), -0.5)
         found.append(weights)
     pure = ~own | (sums > min(sums[~own].max() - 0.25, np.quantile(sums[own], 0.9)))
-    return [*found, _fit(X, signs, pure * 1.0, _PENALTIES[0], weights)]
+    return [*found, _fit(X, signs, pure * 1.0, _SEPARATING_PENALTY, weights)]
 
 
 def _fit(X: Array, signs: Array, shares: Array, penalty: float, weights: Array) -> Array:

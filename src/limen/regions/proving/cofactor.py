@@ -1,26 +1,35 @@
-"""What is left of some threshold logic once a part of its inputs is known."""
+"""Shannon cofactors of a miter: what is left to compare once some tests are known."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from limen.circuits.threshold_graph import ThresholdGate
+from limen.circuits.threshold_graph import ThresholdGate, ThresholdGraph
 
 _LISTED_TOTAL = 1 << 16  # of the weights whose subset sums are listed
 
 
-class Residue(NamedTuple):
+class Cofactor(NamedTuple):
     """Pairs of literals that are meant to be equal, and only what those still depend on."""
 
     tests: list[int]
     units: Sequence[tuple[int, ThresholdGate]]  # in order
     pairs: Sequence[tuple[int, int]]
 
+    @classmethod
+    def of_miter(cls, first: ThresholdGraph, second: ThresholdGraph) -> "Cofactor":
+        """The two side by side, over the first's inputs and then the second's."""
+        both = ThresholdGraph(first.n_inputs + second.n_inputs)
+        actual = both.include(first, both.inputs[: first.n_inputs])
+        wanted = both.include(second, both.inputs[first.n_inputs :])
+        tests = list(range(1, both.n_inputs + 1))
+        return cls(tests, list(both.units.items()), list(zip(actual, wanted))).given({})
+
     @property
     def differs(self) -> bool:
         """Whether some pair is unequal, whatever the open tests give."""
         return any(a ^ b == 1 for a, b in self.pairs)
 
-    def given(self, known: dict[int, int]) -> "Residue":
+    def given(self, known: dict[int, int]) -> "Cofactor":
         """`known` maps signals to literals, and is extended by the units that follow from them."""
         units = []
         for signal, unit in self.units:
@@ -41,7 +50,7 @@ class Residue(NamedTuple):
             if signal in needed:
                 needed.update(unit.weights)
                 kept.append((signal, unit))
-        return Residue([test for test in self.tests if test in needed], kept[::-1], pairs)
+        return Cofactor([test for test in self.tests if test in needed], kept[::-1], pairs)
 
 
 def _substituted(unit: ThresholdGate, known: dict[int, int]) -> ThresholdGate:
@@ -54,8 +63,10 @@ def _substituted(unit: ThresholdGate, known: dict[int, int]) -> ThresholdGate:
     literals, need = unit.positive()
     ordered, sums = sorted(literals.items(), key=lambda term: -term[1]), 1
     for count, (_, size) in enumerate(ordered[:-1], 1):
-        sums, rest = sums | sums << size, rest - size
+        sums |= sums << size  # bit k says that the heavier ones can add up to k
+        rest -= size
         lowest = max(0, need - rest)
-        if not sums >> lowest & (1 << need - lowest) - 1:
+        undecided = (1 << need) - (1 << lowest)  # a bit for each sum from `lowest` up to `need`
+        if not sums & undecided:
             return ThresholdGate.of(ordered[:count], need)
     return unit
