@@ -11,6 +11,7 @@ from sklearn import datasets
 
 import limen
 from conftest import CORPUS, ROOT, absent
+from limen.tables.labelled_rows import read_labels, read_points
 
 CASES = ROOT / "tests" / "cases" / "tables"
 QUICK = "--hidden", 8, "--epochs", 20
@@ -145,6 +146,7 @@ def test_the_target_says_whether_to_regress(targets, task, learn, write):
         ("w;y\n1,5;a\n2,5;b\n3,5;a\nx;b\n", [], "line 5: 'w' takes a number, not 'x'"),
         ("w,y\n1,1.5\n2,2.5\n3,oops\n", [], "line 4: 'y' takes a number"),
         ("w,y\n1,1.5\n2,2.5\n", ["--rule", "mlp"], "fractions"),
+        ("1,2\n3,4,a\n5,6,b\n7,8,b\n", [], "line 2: this row has 3 cells"),
         ("w,y\n1,a\n2,a\n", [], "two classes"),
         ("w,y\n1,NA\n2,\n", [], "no row has a value"),
         ("id,y\n1,a\n2,b\n", [], "id (an identifier); see --keep"),
@@ -185,6 +187,17 @@ def test_new_rows_with_and_without_a_header(cli, learn, write, tmp_path):
     assert cli("run", tmp_path / "a.limen", "pay=<=0", "n=2") == (0, "label\na\n", "")
     status, out, err = cli("run", tmp_path / "a.limen", write("b.csv", "pay,n\nx,1\ny,NA\n"))
     assert (status, len(out.split()), err.count("note:")) == (0, 3, 2)
+
+
+@pytest.mark.parametrize("header", ["kind,n,x,w\n", ""])
+def test_a_tables_labels_are_found_again(header, learn, write):
+    path = write("a.csv", header + "0,u,1,1\n1.0,v,2,1\nNA,u,3,1\n1,v,4,1\n")
+    names = ("kind", "w") if header else ("x0", "x3")
+    net = learn(path, "--target", names[0], "--ignore", names[1], *QUICK)[1]
+    assert read_labels(net, path) == [0, 1, None, 1]
+    with pytest.warns(limen.NoteWarning, match="1 row"):
+        X, y = read_points(net, path)
+    assert (X.tolist(), y.tolist()) == ([[1, 0, 1], [0, 1, 2], [0, 1, 4]], [0, 1, 1])
 
 
 def test_a_column_that_turns_to_text_long_after_the_head(learn, write):

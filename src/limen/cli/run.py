@@ -11,6 +11,7 @@ import typer
 
 from limen.cli import shared
 from limen.network import rows
+from limen.network.metadata import Label
 from limen.network.network import Network
 from limen.network.reports import Trace
 from limen.support import files
@@ -81,6 +82,16 @@ def given_rows(net: Network, given: list[str], stack: ExitStack) -> Iterator[Arr
     if tables.is_idx(given[0]):
         return iter([tables.read_idx_rows(given[0])])
     return _table_rows(net, stack.enter_context(tables.opened(given[0])))
+
+
+def given_labels(net: Network, path: str, target: str | None = None) -> list[Label | None] | None:
+    """The right label for each row of `given_rows`, if it is a table that has them."""
+    from limen import tables
+    from limen.tables.labelled_rows import read_labels
+
+    if not os.path.isfile(path) or tables.is_idx(path) or tables.pictures.is_picture(path):
+        return None
+    return read_labels(net, path, target)
 
 
 def _pictures(given: list[str]) -> list[str]:

@@ -12,7 +12,6 @@ from limen.network.encoding import CategoryColumn, Encoding, RawTable, fit_encod
 from limen.network.encoding.columns import Reporter
 from limen.network.encoding.raw import Texts
 from limen.network.encoding.words import is_gap
-from limen.network.network import Network
 from limen.support.errors import OptionError, ReadError, counted, excerpt, located, note
 from limen.support.files import FilePath
 from limen.support.numbers import Array
@@ -80,7 +79,7 @@ class Dataset:
         else:  # for numbers without gaps it changes no input, so it may see them all
             fitted = fit_encoding(self.features, report)
         columns = (replace(x, position=layout.positions[x.position]) for x in fitted.columns)
-        return Encoding(tuple(columns), layout.width, layout.target, self.picture)
+        return Encoding(tuple(columns), layout.width, layout.target, self.target, self.picture)
 
     def encode(self, encoding: Encoding, rows: Any = _EVERY_ROW) -> Array:
         """These rows as inputs. No copy of them all is made on the way."""
@@ -158,30 +157,6 @@ def read_dataset(
             data = replace(data, y=y, target=target.name, rows=rows)
         data.encoding()  # so that a bad cell is refused here, with the file's name
         return data
-
-
-def read_points(net: Network, path: FilePath, label: str | None = None) -> tuple[Array, Array]:
-    """A table's rows as this network's inputs, and their labels, to draw over its regions.
-
-    The labels are in the column `label`, else in the one that the network learned, else in the
-    last that it does not read. Numbers to regress are floats.
-    """
-    encoding = net.meaning.encoding
-    with tables.opened(path) as table:
-        names = net.inputs if encoding is None else encoding.names
-        header, places = tables.headers.by_names(table.head, names, encoding and encoding.positions)
-        sheet, line = table.whole(header), header.line
-        others = [place for place in sheet.columns if place not in places]
-        if label is not None:
-            others = [sheet.column(label)]
-        elif encoding and encoding.width == len(line.cells) and encoding.target in others:
-            others = [encoding.target]
-        if not others:
-            raise OptionError("points need a column of labels")
-        sheet = sheet.labelled(others[-1])
-        X = sheet.matrix(places) if encoding is None else sheet.encoded(encoding, places)
-        is_regression = encoding is not None and net.classes is None
-        return X, sheet.numbers(others[-1]) if is_regression else sheet.labels(others[-1])
 
 
 def _gaps(values: Array | Texts) -> Array:

@@ -13,7 +13,7 @@ _FORMULA = re.compile(r"'*[=+\-@\t\r]")  # what a spreadsheet would run
 _COMMENT = re.compile(r"# +(?!of )[^\s,;|]")  # as NumPy writes a header; "# of rooms" is a name
 _NUMBER = re.compile(
     r"(?i)[-+−]?[$€£]?(\d[\d.,]*(?<!,)|[.,]\d+|inf)(e[-+]?\d+)?(\s?[%€])?"
-    r"|\d{1,3}([\xa0\u202f'’]\d{3})+([.,]\d+)?"
+    r"|\(\d+\.\d+\)|\d[\d.,]*-|\d{1,3}([\xa0\u202f'’]\d{3})+([.,]\d+)?"
 )
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DATE = re.compile(

@@ -15,6 +15,7 @@ from limen.support.numbers import Array
 from limen.tables.arrays import matching, single_bytes
 from limen.tables.cells import Line
 
+_REMARK = re.compile(r"# |#\S*$|```")  # a comment, or the fence of a table copied from Markdown
 # A quote opens a cell only at its start; one inside a cell (5" disk) is plain text.
 _QUOTED_CELL = rb'(?<![^%b\r\n]) ?"[^"]*+(?:""[^"]*+)*+("|\Z)'
 
@@ -79,7 +80,7 @@ def _evened(chunk: bytes, header: Line, first_line: int) -> bytes:
     line = first_line
     try:
         for row in csv.reader(text, delimiter=header.separator, skipinitialspace=True):
-            is_remark = len(row) != needed and row and row[0].startswith("#")
+            is_remark = not needed <= len(row) <= width and _REMARK.match(" ".join(row))
             if is_remark or not "".join(row).strip():
                 row = []
             elif len(row) < needed or "".join(row[width:]).strip():

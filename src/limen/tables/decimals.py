@@ -17,6 +17,7 @@ _GAP = "(?i)^(" + "|".join(map(re.escape, sorted(GAPS_AMONG_NUMBERS))) + ")$"
 _NUMBER = r"^[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?$"
 _PADDING = r"^[\s\x{a0}\"']+|[\s\x{a0}\"']+$"
 _CURRENCY = r"^([+-]?)[$€£][\s\x{a0}]?|[\s\x{a0}]?[%€£$]$"
+_NEGATIVE = r"^\(([\d.,]+)\)$|^([\d.,]+)-$"  # as accountants write it
 _SPACE = r"[ '’\x{a0}\x{202f}]"
 
 
@@ -58,6 +59,7 @@ def typed_numbers(cells: Any, mark: str, separator: str) -> Numbers:
     """Any column of text. `mark` is the decimal mark that the table's first rows show, if any."""
     cells = replaced(replaced(cells, _PADDING, ""), "−", "-")
     gaps, percent = matching(cells, _GAP), matching(cells, "%$")
+    cells = replaced(cells, _NEGATIVE, r"-\1\2")
     cells = replaced(replaced(cells, "(?i)^true$", "1"), "(?i)^false$", "0")
     cells, mark = _without_thousands(replaced(cells, _CURRENCY, r"\1"), mark, separator)
     numbers = matching(cells, _NUMBER)

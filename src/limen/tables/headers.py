@@ -89,7 +89,9 @@ def by_names(
     if header is None:
         raise ReadError(f"no column is named {listed(absent)}", best.number)
     columns = _by_position(header.line, names, positions)
-    return header._replace(line=header.line.titled(dict(zip(columns, names)))), columns
+    # The other columns keep their made-up names, unless an input has taken one.
+    kept = {place: cell for place, cell in enumerate(header.line.cells) if cell not in names}
+    return header._replace(line=header.line.titled(kept | dict(zip(columns, names)))), columns
 
 
 def over_words(head: Sequence[Line], words: Collection[str]) -> Header:

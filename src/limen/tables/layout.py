@@ -14,6 +14,11 @@ _PREFERRED = ";\t|, "  # a comma may be a decimal one, and a space may only pad
 _CLEAN_WEIGHT, _NUMBER_WEIGHT = 0.5, 0.1  # beside the share of lines that are cut alike
 _TARGET_NAMES = {"class", "label", "target", "kind", "type", "species", "category", "outcome"}
 _TARGET_NAMES |= {"result", "group", "name", "id", "country", "region", "y"}
+_UNIT = re.compile(
+    r"(?i)[(\[].*[)\]]|[%°$€£].?|[kcmµn]?(m|g|l|s|v|w|j|n|pa|hz|mol)[²³23]?|\w+/\w+[²³]?"
+    r"|(inch|metre|meter|gram|year|month|day|hour|minute|second|degree|percent|unit)e?s?"
+    r"|in|ft|lbs?|oz|h|min|deg|ppm|usd|eur"
+)
 _FAR = 3  # ranges of a column, past which a number is hardly one of its values
 _SAMPLE_CELLS = 2000
 
@@ -55,14 +60,17 @@ def without_titles(lines: Sequence[Line]) -> list[Line]:
             named = len(line.cells) == len(following.cells) and not any(map(is_value, line.cells))
             return following.comment or not named or below.starts_with_names()
         if len(line.cells) < length:  # R writes no name above its rows' names
-            return not names_rows(line, below.lines) or below.starts_with_names()
+            is_short_row = line.width > 1 and is_number(line.cells[0])
+            is_other = not (is_short_row or names_rows(line, below.lines))
+            return is_other or below.starts_with_names()
         first = line.cells[line.filled[0]]
         if first.endswith(":") and line.width <= 2:
             return True
         if line.width < width and line.filled[-1] < 2 and not is_number(first):
             return below.starts_with_names() or (line.width == 1 and not below.is_row(line))
-        spaced = following.number > line.number + 1
-        return spaced and not below.is_row(line) and below.starts_with_names(surely=True)
+        # A wide title has an empty line under it, and a row of groups has fewer cells than names.
+        is_apart = following.number > line.number + 1 or line.width < following.width - 1
+        return is_apart and not below.is_row(line) and below.starts_with_names(surely=True)
 
     start = next((index for index in range(len(lines) - 1) if not is_title(index)), len(lines) - 1)
     return list(lines[start:])
@@ -154,15 +162,18 @@ class Rows:
 
     def is_units(self, line: Line, under_header: bool = True) -> bool:
         """Whether it gives units. Unless it is right under a header, they must look like units."""
+        if set(line.cells) <= {"", "-"}:
+            return under_header and len(line.cells) > 2
         pairs = [pair for pair in zip(line.cells, self._value_shares) if pair[1] >= 0.5]
         words = [cell for cell, _ in pairs if not _is_gap(cell)]
-        are_bits = all(word.lower() in TRUTHS for word in words)
-        if not words or are_bits or any(map(is_value, line.cells)) or self._recurring(line, True):
+        if all(word.lower() in TRUTHS for word in words) or any(map(is_value, line.cells)):
             return False
-        if all(re.fullmatch(r"[(\[].*[)\]]|[%°].?|[kcmµ][mgls]|\w+/\w+", word) for word in words):
+        if self._recurring(line, among_values=True):
+            return False
+        if all(map(_UNIT.fullmatch, words)):
             return True
-        # A lone word among numbers, in a row whose label recurs, is a slip in a row.
-        return under_header and not self._recurring(line, False) and len(line.cells) > 1
+        # A lone word among numbers, or a row whose label recurs, is a row with a slip in it.
+        return under_header and len(words) > 1 and not self._recurring(line, among_values=False)
 
     def names_by_number(self, line: Line) -> bool:
         """Whether it is a header with numbers in it, such as `0,1,2` or `2021,2020,kind`."""

@@ -18,6 +18,8 @@ _IDENTIFIER = re.compile(
 _MAYBE_IDENTIFIER = re.compile(
     r"(?i)(index|idx|row|no|nr|obs|serial|#)([\W_]?(no|number))?\.?|.*id"
 )
+# A spreadsheet may save a date as the number of its day, and a program as that of its second.
+_DATED, _LEAST_DAY_NUMBER = re.compile(r"(?i)(^|[\W_])(date|datetime|timestamp)($|[\W_])"), 20_000
 _MOST = 0.9  # of a column's cells
 _FEW_TEXTS, _FEWEST_NAMES, _FEWEST_COUNTED = 10, 5, 3
 
@@ -31,6 +33,8 @@ def reason_to_leave_out(name: str, values: Values, may_count_rows: bool) -> str 
     if _IDENTIFIER.fullmatch(name):
         return "an identifier"
     if not isinstance(values, Texts):
+        if _DATED.search(name) and not (values < _LEAST_DAY_NUMBER).any():
+            return "dates"
         is_suspect = may_count_rows or _MAYBE_IDENTIFIER.fullmatch(name)
         return "the row's number" if is_suspect and _counts_rows(values) else None
     if holds_numbers(values):

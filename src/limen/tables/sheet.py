@@ -8,7 +8,7 @@ from typing import final
 import numpy as np
 
 from limen.network.encoding import Encoding
-from limen.network.encoding.words import is_gap
+from limen.network.encoding.words import is_gap, spelling_key
 from limen.support.errors import ReadError, counted, excerpt, note
 from limen.support.numbers import Array
 from limen.tables.blocks import Block
@@ -103,19 +103,14 @@ def labels_for(counts: Mapping[str, int], keeps_text: bool = False) -> list[str]
     """The label that each text stands for, given how often each occurs."""
     usual: dict[str, str] = {}
     for text in sorted(counts, key=lambda text: -counts[text]):
-        if usual.setdefault(_spelling(text), text) != text:
-            note(f"the label {excerpt(text)} is read as {excerpt(usual[_spelling(text)])}")
+        if usual.setdefault(spelling_key(text), text) != text:
+            note(f"the label {excerpt(text)} is read as {excerpt(usual[spelling_key(text)])}")
     numbers = [number for text in counts if (number := _whole_number(text)) is not None]
     # 1.000 beside 1 may be a thousand.
     collide = len(set(numbers)) < len(numbers) and any(re.match(GROUPED, x) for x in counts)
     if len(numbers) == len(counts) and not (keeps_text or collide):
         return numbers
-    return [usual[_spelling(text)] for text in counts]
-
-
-def _spelling(text: str) -> str:
-    """A word in another case is the same word; a letter may not be."""
-    return text.casefold() if len(text) > 2 else text
+    return [usual[spelling_key(text)] for text in counts]
 
 
 def _whole_number(text: str) -> int | None:

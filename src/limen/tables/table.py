@@ -13,6 +13,7 @@ from limen.tables.blocks import Block
 from limen.tables.cells import Line
 from limen.tables.headers import Header
 from limen.tables.sheet import Sheet
+from limen.tables.totals import without_totals
 
 HEAD_LINES = 100  # a header is looked for among this many
 
@@ -38,12 +39,12 @@ class Table(ABC):
         """Rows that are not empty, and the numbers of rows whose cells are there but all empty."""
 
     def blocks(self, header: Header, on_empty: EmptyRowHandler | None = None) -> Iterator[Block]:
-        """The rows under a header. Empty ones are skipped.
+        """The rows under a header. Empty ones are skipped, and so is a last row of totals.
 
         `on_empty` is told of the first row of empty cells that stands before a row with values.
         Such a row may be a spreadsheet's spacing, or a row whose values are all missing.
         """
-        first_empty = None
+        first_empty, last = None, None
         for block, empty in self._rows(header):
             if first_empty is None and len(empty):
                 first_empty = int(empty[0])
@@ -51,7 +52,11 @@ class Table(ABC):
                 if on_empty and first_empty is not None and first_empty < block.lines[-1]:
                     on_empty(first_empty)
                     on_empty = None
-                yield block
+                if last is not None:
+                    yield last
+                last = block
+        if last is not None:
+            yield without_totals(last)
 
     def whole(self, header: Header | None = None) -> Sheet:
         """All the rows. Unless a header is given, it is that of a table of numbers and labels."""

@@ -42,6 +42,7 @@ class Encoding:
         How many columns the table had, with its target and those that were left out.
     target : int, optional
         The target's position in that table.
+    target_name : str
     picture : tuple of int, optional
         The height, the width and the number of channels, if the columns are a picture's pixels.
 
@@ -58,6 +59,7 @@ class Encoding:
     columns: tuple[Column, ...]
     width: int
     target: int | None = None
+    target_name: str = ""
     picture: tuple[int, int, int] | None = None
 
     @cached_property
@@ -212,6 +214,7 @@ class Encoding:
         if (
             any(type(number) is not int for number in (*positions, encoding.width))
             or not all(0 <= position < encoding.width for position in positions)
+            or not isinstance(encoding.target_name, str)
             or len(set(encoding.names)) < len(encoding.names)
         ):
             raise ValueError

@@ -16,6 +16,7 @@ _NUMBER = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf)", re.IGNORECASE 
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _SECONDS_A_DAY = 86_400
 _FLOAT_DIGITS = 15
+_NARROW = {0xFF01 + k: ord("!") + k for k in range(94)}  # from ASCII's full-width forms
 
 
 def is_gap(text: str) -> bool:
@@ -48,15 +49,22 @@ def truth_in(text: str) -> float | None:
     return value if value is None or value in (0, 1) or math.isnan(value) else None
 
 
-def category_key(text: str) -> str:
-    """What all spellings of one category share.
+def spelling_key(text: str) -> str:
+    """What all spellings of a word share: in any case or width, and with a full stop or not.
 
-    A word in another letter case is the same word, but a letter or two may not be.
+    A letter or two in another case may mean something else, so they are kept apart.
+    """
+    text = " ".join(unicodedata.normalize("NFC", text).translate(_NARROW).split())
+    return text.casefold().removesuffix(".") if len(text) > 2 else text
+
+
+def category_key(text: str) -> str:
+    """As `spelling_key`, but all spellings of a number are one category too.
 
     >>> category_key("New  York") == category_key("new york"), category_key("2.0")
     (True, '2')
     """
-    text = " ".join(unicodedata.normalize("NFC", text).split())
+    text = spelling_key(text)
     if len(text) <= _FLOAT_DIGITS and _NUMBER.fullmatch(text):
         return repr(float(text)).removesuffix(".0")  # another reader may give it as a number
-    return text.casefold() if len(text) > 2 else text
+    return text
