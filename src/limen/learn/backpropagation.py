@@ -46,7 +46,7 @@ class Layers:
     def __init__(
         self, sizes: Sequence[int], hidden: Activation, last: Activation, dtype: Any, chance: Any
     ) -> None:
-        self.hidden, self.last = hidden, last
+        self.sizes, self.hidden, self.last = tuple(sizes), hidden, last
         self.parameters = Parameters(list(pairwise(sizes)), [(n,) for n in sizes[1:]], dtype)
         gain = _SIGMOID_GAIN if hidden == Activation.SIGMOID else 1
         for weights, biases in zip(self.parameters.weights, self.parameters.biases):

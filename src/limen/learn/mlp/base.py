@@ -161,7 +161,7 @@ class MLP(Learner):
             order, held = self._hold_out(order, None if is_regressor else y)
         values = training.layers.parameters.values
         start = values.copy() if self.init is not None and not partial else None
-        training.run(examples, order, held, self._recipe(len(order), X.shape[1], partial))
+        training.run(examples, order, held, self._recipe(len(order), partial))
         if start is not None and self._is_scaled:
             self._keep_better(start, examples, held if len(held) else order)
         self.loss_curve_, self.loss_ = training.losses, training.losses[-1]
@@ -199,10 +199,11 @@ class MLP(Learner):
         self._first_rows = len(rows)
 
     def _start(self, init: Network, X: Any) -> Start:
-        if hasattr(self, "feature_names_in_") or not all(self.encoding_.real_inputs):
+        if hasattr(self, "feature_names_in_") or self.encoding_.inputs[0] != "x0":
             return self._suited(start_from(init, X, self.encoding_.inputs))
         start = self._suited(start_from(init, X, None))
-        self.encoding_ = self.encoding_.renamed(init.inputs)
+        if all(self.encoding_.real_inputs):
+            self.encoding_ = self.encoding_.renamed(init.inputs)
         return start
 
     def _hold_out(self, rows: Array, labels: Array | None) -> tuple[Array, Array]:
@@ -216,18 +217,17 @@ class MLP(Learner):
         places = ((np.arange(count) + 0.5) * len(rows) / count).astype(int)
         return np.sort(np.delete(rows, places)), rows[places]
 
-    def _recipe(self, rows: int, features: int, partial: bool) -> Recipe:
+    def _recipe(self, rows: int, partial: bool) -> Recipe:
         size = min(rows, self._given("batch_size", defaults.batch_size(rows)))
         batches = math.ceil(rows / size)
         usual_form = "constant" if self._is_given("learning_rate_init") else "linear"
         scheduled = not partial and self._given("learning_rate", usual_form) == "linear"
-        epochs = defaults.epochs(rows)
-        if not scheduled:
-            epochs = max(200, defaults.CONSTANT_RATE_STEPS // batches)
-        rate = self._given("learning_rate_init", self._usual_rate(features, scheduled))
+        epochs = defaults.epochs(rows, batches, scheduled)
+        rate = self._given("learning_rate_init", self._usual_rate(scheduled))
         # A network that was given is worth more than zero, towards which decay would pull it.
         decays = scheduled and self.solver == "adam" and self.init is None
-        decay = defaults.weight_decay(rate, max(epochs, self.max_iter or 0) * batches)
+        sum_of_rates = rate / 2 * max(epochs, self.max_iter or 0) * batches
+        decay = defaults.shrinking(self._training.layers.sizes, rows) / sum_of_rates
         tol = self._given("tol", defaults.TOL)
         return Recipe(
             epochs=1 if partial else self.max_iter or epochs,
@@ -239,18 +239,18 @@ class MLP(Learner):
             shuffle=self.shuffle,
             tol=-np.inf if tol is None else tol,
             tol_is_scaled=not self._is_given("tol"),
-            patience=self._given("n_iter_no_change", defaults.patience(batches)),
+            patience=self._given("n_iter_no_change", defaults.patience(rows, batches, scheduled)),
             cools=scheduled and not self._is_given("n_iter_no_change"),
         )
 
-    def _usual_rate(self, features: int, scheduled: bool) -> float:
+    def _usual_rate(self, scheduled: bool) -> float:
         if self._is_softened:
             return defaults.SOFTENED_RATE
         if self.solver == "sgd":
-            return 0.01
+            return defaults.SGD_RATE
         if scheduled:
-            return defaults.peak_rate(features)
-        return defaults.constant_rate(self._first_rows, features)
+            return defaults.peak_rate(self._training.layers.sizes)
+        return defaults.constant_rate(self._first_rows, self._training.layers.sizes[0])
 
     def _keep_better(self, start: Array, examples: Examples, rows: Array) -> None:
         """Go back to a start that learning did not improve on."""
