@@ -1,3 +1,6 @@
+from .by_hand.backward import step
+from .by_hand.record import Step
+from .generator import Generator
 from .hebb import Hebb
 from .hopfield import Hopfield
 from .mlp import MLPClassifier, MLPRegressor
@@ -8,6 +11,7 @@ from .sanger import Sanger
 
 __all__ = [
     "RBM",
+    "Generator",
     "Hebb",
     "Hopfield",
     "MLPClassifier",
@@ -15,4 +19,6 @@ __all__ = [
     "Perceptron",
     "Rosenblatt",
     "Sanger",
+    "Step",
+    "step",
 ]

@@ -1,6 +1,6 @@
 """The contract that the learners share with scikit-learn, and with each other."""
 
-from abc import ABC, abstractmethod
+from abc import ABC
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, ClassVar
@@ -68,12 +68,13 @@ class Learner(BaseEstimator, ABC):  # type: ignore[misc]
         return self.encoding_.renamed(features)
 
     def _network(self, encoding: Encoding) -> Network:
+        """The network whose inputs are the table's columns. A generator has its own."""
         builder, inputs = builder_over(encoding)
         return builder.build(encoding=encoding, **self._add_units(builder, inputs))
 
-    @abstractmethod
     def _add_units(self, builder: Builder, inputs: Sequence[str]) -> dict[str, Any]:
         """Add the units and the outputs. Gives the network's typed fields."""
+        raise NotImplementedError
 
     def _to_learn(self, X: Any, y: Any = _NO_TARGET, *, reset: bool, **checks: Any) -> Any:
         """Check the parameters, and give X (and y) as arrays. `checks` are `check_X_y`'s."""

@@ -1,6 +1,5 @@
 """Rosenblatt's machine of 1958: sensory units, random association units, learned responses."""
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, ClassVar, Self, final
 
@@ -10,15 +9,13 @@ from sklearn.utils import check_random_state
 
 from limen.learn import allowed
 from limen.learn.classifier import Classifier
-from limen.learn.errors import ParameterError
 from limen.learn.fast_perceptron.run import FastRun, PerceptronSettings
-from limen.learn.rows import dense
+from limen.learn.rows import dense, picture_shape
 from limen.learn.scaling import Scaling
 from limen.network.builder import Builder
 from limen.support.numbers import Array
 
 _BLOCK_CELLS = 1 << 22
-_LEAST_SIDE = 8  # of a square that is taken for an image
 _MARGIN_A_UNIT = 0.25
 _OFF_THE_DATA = 0.01, 0.5  # how far a threshold is moved, so that no row ties with it
 
@@ -141,7 +138,7 @@ class Rosenblatt(Classifier):
     def _sources(self, features: int, chance: np.random.RandomState) -> Array:
         """(n_units, fan_in) of features: any, or on an image those of one patch for each unit."""
         size = self.n_units, self.fan_in
-        if (shape := self._image(features)) is None:
+        if (shape := picture_shape(self.image_shape, features)) is None:
             return chance.randint(features, size=size)
         places = []
         for length in shape:
@@ -149,16 +146,6 @@ class Rosenblatt(Classifier):
             corners = chance.randint(length - side + 1, size=(self.n_units, 1))
             places.append(corners + chance.randint(side, size=size))
         return np.ravel_multi_index(places, shape)
-
-    def _image(self, features: int) -> tuple[int, ...] | None:
-        if self.image_shape is None:
-            return None
-        if isinstance(self.image_shape, str):
-            side = math.isqrt(features)
-            return (side, side) if side >= _LEAST_SIDE and side * side == features else None
-        if math.prod(self.image_shape) != features:
-            raise ParameterError(f"image_shape {self.image_shape} does not fit {features} features")
-        return tuple(self.image_shape)
 
     def _firing(self, X: Any) -> Iterator[Array]:
         return associate(X, self.associations_, self.thresholds_)

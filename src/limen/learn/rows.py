@@ -1,13 +1,16 @@
-"""Rows to learn from: their weights, and equal rows as one."""
+"""Rows to learn from: their weights, their shape as pictures, and equal rows as one."""
 
+import math
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 from sklearn.utils import assert_all_finite
 
-from limen.learn.errors import DataError, as_data_error
+from limen.learn.errors import DataError, ParameterError, as_data_error
 from limen.support.numbers import Array
+
+_LEAST_SIDE = 8  # of a square that is taken for a picture
 
 
 def dense(X: Any) -> Array:
@@ -18,6 +21,18 @@ def dense(X: Any) -> Array:
 def require_finite(X: Any) -> None:
     with as_data_error():
         assert_all_finite(X, input_name="X")
+
+
+def picture_shape(image_shape: Any, features: int) -> tuple[int, ...] | None:
+    """What an `image_shape` parameter comes to. For "auto", a large enough square is a picture."""
+    if image_shape is None:
+        return None
+    if isinstance(image_shape, str):
+        side = math.isqrt(features)
+        return (side, side) if side >= _LEAST_SIDE and side * side == features else None
+    if math.prod(image_shape) != features:
+        raise ParameterError(f"image_shape {image_shape} does not fit {features} features")
+    return tuple(image_shape)
 
 
 def row_weights(sample_weight: Any, rows: int) -> Array:
