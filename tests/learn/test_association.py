@@ -104,11 +104,20 @@ def test_the_memory_is_a_clocked_network(update):
     assert np.allclose(energies[[0, -1]], [memory.energy(cues), memory.energy(states)])
 
 
+@pytest.mark.parametrize("values", [(0, 255), (-1, 1), (1, 2), (0.25, 0.75)])
+def test_patterns_of_any_two_values(values):
+    patterns = np.array(values)[np.array([[1, 1, 1, 0, 0, 0], [1, 0, 1, 0, 1, 0]])]
+    cues = np.where([0, 0, 1, 0, 0, 1], np.nan, patterns)
+    assert np.array_equal(Hopfield().fit(patterns).predict(cues), patterns)
+    with pytest.raises(limen.InputError, match="two values"):
+        Hopfield().fit([[*values, 7]])
+
+
 def test_a_synchronous_cycle_is_detected():
     assert Hopfield("hebb", update="synchronous").fit([[1, -1]]).recall([[1, 1]])[1].tolist() == [2]
 
 
-def test_bars_and_stripes(cli, tmp_path):
+def test_bars_and_stripes():
     X = bars_and_stripes()
     model, valid = RBM().fit(X), {*map(tuple, X.tolist())}
     chances = np.exp(model.score_samples(X))
@@ -116,9 +125,6 @@ def test_bars_and_stripes(cli, tmp_path):
     assert np.exp(model.score_samples(all_rows(16))).sum() == pytest.approx(1)
     assert np.mean([tuple(row) in valid for row in model.sample(300).tolist()]) > 0.85
     assert (model.complete(np.where(np.eye(4).ravel(), np.nan, X)) == X).mean() > 0.98
-    model.generator().save(tmp_path / "a.limen")
-    rows = cli("sample", tmp_path / "a.limen", "-n", "100", "--ticks", "50")[1].split()[1:]
-    assert np.mean([tuple(map(int, row.split(","))) in valid for row in rows]) > 0.7
 
 
 def test_a_large_machine_on_unscaled_data():

@@ -2,9 +2,11 @@
 
 from dataclasses import replace
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 
+from limen import api
 from limen.functions import Function
 from limen.gallery.machine import Machine, built
 from limen.network.network import Network
@@ -111,6 +113,15 @@ MACHINES = [
         "A restricted Boltzmann machine that has learned the bars and stripes of 4 by 4. Its "
         "randomness arrives as inputs; `limen sample boltzmann` supplies it.",
         _boltzmann,
+    ),
+    Machine(
+        "imagine",
+        "Noise in, pictures out",
+        "48 random numbers flow, in eight steps, to a picture of 28 by 28 pixels that was not in "
+        "its data. It is small, and so its pictures are blurred. Try `limen sample imagine -o "
+        "clothes.png`. examples/imagine.py made it from Fashion-MNIST (Zalando Research; MIT "
+        "licence).",
+        lambda: api.load(Path(__file__).parent / "networks" / "imagine.limen"),
     ),
     built(
         "generator",

@@ -9,6 +9,13 @@ from limen.network.network import Network
 
 Board = str  # nine of "x" (the machine's), "o" and "."
 NAND = [[0, 0], [0, 1], [1, 0], [1, 1]], [1, 1, 1, 0]
+WORKED_EXAMPLE = [0.05, 0.10], [0.01, 0.99]  # the row and the targets of `backpropagation`
+_TWO_TWO_TWO = """real inputs: i1, i2
+h1 = sigmoid(0.15*i1 + 0.20*i2 + 0.35)
+h2 = sigmoid(0.25*i1 + 0.30*i2 + 0.35)
+o1 = sigmoid(0.40*h1 + 0.45*h2 + 0.60)
+o2 = sigmoid(0.50*h1 + 0.55*h2 + 0.60)
+outputs: o1, o2"""
 _LINES = ["012", "345", "678", "036", "147", "258", "048", "246"]
 
 
@@ -28,8 +35,9 @@ def as_row(board: Board) -> list[bool]:
 @cache
 def _worth(board: Board, mark: str) -> int:
     """To the machine, with best play and this mark to move."""
-    others = [_worth(after, "xo"[mark == "x"]) for after in moves(board, mark)]
-    return (max if mark == "x" else min)(others, default=has_won(board, "x") - has_won(board, "o"))
+    best, other = (max, "o") if mark == "x" else (min, "x")
+    outcome = has_won(board, "x") - has_won(board, "o")
+    return best((_worth(after, other) for after in moves(board, mark)), default=outcome)
 
 
 def _tic_tac_toe() -> Logic:
@@ -91,6 +99,14 @@ MACHINES = [
         "are wired to them at random and never change. Only the ten response units learn, and one "
         "of them wins.",
         _rosenblatt,
+    ),
+    Machine(
+        "backpropagation",
+        "One step of learning, by hand",
+        "On (0.05, 0.10) this network gives 0.751 and 0.773, where 0.01 and 0.99 are wanted. The "
+        "chain rule carries that error back to every weight, and each moves against its gradient. "
+        "See every number with `limen step backpropagation i1=0.05 i2=0.10 --target 0.01,0.99`.",
+        lambda: Network.parse(_TWO_TWO_TWO),
     ),
     Machine(
         "digit-two",

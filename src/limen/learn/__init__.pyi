@@ -1,5 +1,6 @@
 from .by_hand.backward import step
 from .by_hand.record import Step
+from .evaluation import LearningReport, evaluate
 from .generator import Generator
 from .hebb import Hebb
 from .hopfield import Hopfield
@@ -14,11 +15,13 @@ __all__ = [
     "Generator",
     "Hebb",
     "Hopfield",
+    "LearningReport",
     "MLPClassifier",
     "MLPRegressor",
     "Perceptron",
     "Rosenblatt",
     "Sanger",
     "Step",
+    "evaluate",
     "step",
 ]

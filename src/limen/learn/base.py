@@ -13,13 +13,11 @@ from limen.learn.allowed import SEED, Allowed, require
 from limen.learn.errors import DataError, as_data_error
 from limen.learn.rows import require_finite
 from limen.network.builder import Builder
-from limen.network.encoding import Encoding, NumberColumn, fit_encoding
+from limen.network.encoding import Encoding, fit_encoding
 from limen.network.encoding.raw import column_keys
 from limen.network.network import Network
 
 _NO_TARGET = "no_validation"  # scikit-learn's word
-_LARGE_CELLS = 1 << 22  # of a table that is encoded in float32, to halve its memory
-_FLOAT32_SPREADS = 1e4  # a value this many spreads from 0 keeps three digits of its deviation
 
 
 class Learner(BaseEstimator, ABC):  # type: ignore[misc]
@@ -98,7 +96,7 @@ class Learner(BaseEstimator, ABC):  # type: ignore[misc]
         if (keys := column_keys(X)) and all(isinstance(key, str) for key in keys):
             self.feature_names_in_ = np.array(keys, object)
         rows = len(X[keys[0]] if keys else X)
-        return _checked(self.encoding_.encode(X, _precision(self.encoding_, rows)), y, **checks)
+        return _checked(self.encoding_.encode(X, self.encoding_.precision(rows)), y, **checks)
 
     def _table_encoding(self, X: Any) -> Encoding:
         return fit_encoding(X)
@@ -136,12 +134,6 @@ def _is_raw(X: Any) -> bool:
     if not isinstance(X, np.ndarray | list | tuple):
         return False
     return any(issubclass(kind, str) for kind in set(map(type, np.array(X, object).flat)))
-
-
-def _precision(encoding: Encoding, rows: int) -> Any:
-    numbers = (column for column in encoding.columns if isinstance(column, NumberColumn))
-    fits = all(abs(each.centre) <= _FLOAT32_SPREADS * (each.spread or 1) for each in numbers)
-    return np.float32 if fits and rows * len(encoding.inputs) >= _LARGE_CELLS else np.float64
 
 
 def _as_floats(X: Any) -> dict[str, Any]:

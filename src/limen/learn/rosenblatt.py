@@ -38,7 +38,7 @@ class Rosenblatt(Classifier):
         The number of association units.
     fan_in : int
         The connections of each, which excite or inhibit at random.
-    image_shape : (height, width), "auto" or None
+    image_shape : (height, width), (height, width, channels), "auto" or None
         Whether the features are an image. By default, a square number of them from 64 is one.
     patch : int
         On an image, a unit's connections lie within a square of this side.

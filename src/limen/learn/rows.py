@@ -35,6 +35,11 @@ def picture_shape(image_shape: Any, features: int) -> tuple[int, ...] | None:
     return tuple(image_shape)
 
 
+def as_picture(shape: tuple[int, ...] | None) -> tuple[int, ...] | None:
+    """(height, width, channels), as a network states it."""
+    return shape and (*shape, 1)[:3]
+
+
 def row_weights(sample_weight: Any, rows: int) -> Array:
     """A checked weight for each row: 1, unless `sample_weight` says otherwise."""
     needs = f"sample_weight needs a number from 0 for each of the {rows:,} rows"

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from html import escape
 from itertools import islice
 from typing import NamedTuple, final
 
@@ -12,6 +11,7 @@ import numpy as np
 from limen.network.network import Network
 from limen.network.reports import aligned
 from limen.support.names import quoted
+from limen.support.notebook import html_table
 from limen.support.numbers import Array
 
 _MOST_ROWS = 200  # that a table shows
@@ -112,7 +112,10 @@ class Step:
         return "\n\n".join([*map(aligned, self._tables()), self._summary()])
 
     def _repr_html_(self) -> str:
-        return "".join(map(_as_html, self._tables())) + f"<p>{escape(self._summary())}</p>"
+        units, weights = self._tables()
+        return html_table(units[0], units[1:], self._summary()) + html_table(
+            weights[0], weights[1:]
+        )
 
 
 def _shown(number: float) -> str:
@@ -125,11 +128,3 @@ def _cut(cells: Cells, count: int) -> Cells:
     if count <= _MOST_ROWS:
         return cells
     return [*cells, (f"and {count - _MOST_ROWS:,} more", *[""] * (len(cells[0]) - 1))]
-
-
-def _as_html(cells: Cells) -> str:
-    def row(tag: str, texts: Sequence[str]) -> str:
-        return "<tr>" + "".join(f"<{tag}>{escape(text)}</{tag}>" for text in texts) + "</tr>"
-
-    body = "".join(row("td", texts) for texts in cells[1:])
-    return f"<table><thead>{row('th', cells[0])}</thead><tbody>{body}</tbody></table>"

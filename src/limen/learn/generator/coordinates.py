@@ -12,6 +12,7 @@ from limen.network.builder import Builder
 from limen.support.numbers import Array
 
 _KNOTS = 17
+_FEW_VALUES, _BLUR, _LEAST_SPREAD = 12, 0.1, 0.25
 _FARTHEST_SCORE = 3.5
 _MOST_COMPONENTS, _KEPT_VARIANCE = 48, 0.99
 _WIDEST_WHOLE = 2.0**48  # the range of a column that floats can still round
@@ -63,7 +64,7 @@ class Coordinates:
     high: Array
     whole: Array  # for each column, whether it holds whole numbers
     centre: Array | None = None
-    axes: Array | None = None  # (components, columns), each as long as its spread
+    axes: Array | None = None  # (components, columns)
 
     def add(self, builder: Builder, point: Sequence[str], names: Iterator[str]) -> list[str]:
         """Gives a signal for each column, which stays in the range that the data had."""
@@ -79,25 +80,38 @@ class Coordinates:
 
 
 def of_table(X: Array, pool: int, chance: np.random.Generator) -> tuple[Coordinates, Array]:
-    """Normal scores, which tame skewed columns, and at least `pool` rows in those.
+    """A scale of about unit size for each column, and at least `pool` rows on those scales.
 
-    A whole number stands for all that rounds to it, so each copy of a row gets new noise.
+    A flow cannot reach single values, so each copy of a whole number gets some noise.
     """
     low, high, whole = _facts(X)
-    copies = np.tile(X, (math.ceil(pool / len(X)), 1))
-    scores = _normal_scores(min(_FARTHEST_SCORE, ndtri(1 - 0.5 / len(X))))
-    levels = np.concatenate([[0], ndtr(scores[1:-1]), [1]])
-    curves, points = [], np.empty(copies.shape, np.float32)
-    for column, values in enumerate(copies.T):
-        if whole[column]:
-            values = values + chance.uniform(-0.5, 0.5, len(values))
-        curves.append(Curve(scores, np.quantile(values, levels)))
-        points[:, column] = curves[-1].inverse(values, chance)
+    copies = math.ceil(pool / len(X))
+    farthest = min(_FARTHEST_SCORE, ndtri(1 - 0.5 / len(X)))
+    curves, points = [], np.empty((copies * len(X), X.shape[1]), np.float32)
+    for column in range(X.shape[1]):
+        values = np.tile(X[:, column].astype(float), copies)
+        if whole[column] and high[column] - low[column] < _FEW_VALUES:
+            # Peaks with room between them keep a rule such as "b is on when a > 3".
+            values += chance.normal(0, _BLUR, len(values))
+            ends = np.array([low[column] - 0.5, high[column] + 0.5])
+            curve = Curve((ends - values.mean()) / max(values.std(), _LEAST_SPREAD), ends)
+        else:
+            if whole[column]:
+                values += chance.uniform(-0.5, 0.5, len(values))
+            curve = _from_normal_scores(values, farthest)
+        curves.append(curve)
+        points[:, column] = curve.inverse(values, chance)
     return Coordinates(curves, low, high, whole), points
 
 
+def _from_normal_scores(values: Array, farthest: float) -> Curve:
+    """Through the quantiles, which tames a skewed column."""
+    scores = _normal_scores(farthest)
+    return Curve(scores, np.quantile(values, [0, *ndtr(scores[1:-1]), 1]))
+
+
 def of_pictures(X: Array) -> tuple[Coordinates, Array]:
-    """The leading principal components, each of unit spread, and the rows in those."""
+    """The leading principal components, of unit spread on average, and the rows in those."""
     low, high, whole = _facts(X)
     least, span = low.min(), high.max() - low.min() or 1
     greys = ((X - least) / span).astype(np.float32)
@@ -107,9 +121,10 @@ def of_pictures(X: Array) -> tuple[Coordinates, Array]:
     variances, axes = np.maximum(variances[::-1], np.finfo(np.float32).eps), axes.T[::-1]
     enough = 1 + variances.cumsum().searchsorted(_KEPT_VARIANCE * variances.sum())
     count = min(enough, _MOST_COMPONENTS)
-    spreads, axes = np.sqrt(variances[:count, None]), axes[:count]
+    # They keep their proportions, so that the flow settles the outline before the detail.
+    spread, axes = np.sqrt(variances[:count].mean()), axes[:count]
     curves = [Curve(np.array([0.0, 1.0]), least + np.array([0, span]))] * len(low)
-    return Coordinates(curves, low, high, whole, centre, axes * spreads), greys @ (axes / spreads).T
+    return Coordinates(curves, low, high, whole, centre, axes * spread), greys @ (axes / spread).T
 
 
 def _facts(X: Array) -> tuple[Array, Array, Array]:

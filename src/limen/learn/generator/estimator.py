@@ -13,7 +13,7 @@ from limen.learn.descent.schedule import LinearSchedule
 from limen.learn.errors import DataError, as_data_error
 from limen.learn.generator import coordinates
 from limen.learn.generator.flow import add_flow, learn_velocity
-from limen.learn.rows import dense, picture_shape
+from limen.learn.rows import as_picture, dense, picture_shape
 from limen.network.builder import Builder, fresh_names
 from limen.network.encoding import Encoding, NumberColumn, RawTable, fit_encoding
 from limen.network.encoding.columns import numbers_of
@@ -25,7 +25,7 @@ from limen.support.numbers import Array
 _MOST_COLUMNS, _MOST_PIXELS = 256, 64 * 64
 _FEWEST_ROWS, _MOST_CELLS = 2, 1 << 25  # a larger table is sampled
 _POOL_ROWS = 1 << 15
-_STEPS_A_ROW, _FEWEST_STEPS, _MOST_STEPS = 6, 300, 12_000  # more would copy a small table
+_STEPS_A_ROW, _FEWEST_STEPS, _MOST_STEPS = 6, 300, 10_000  # more would copy a small table
 _DEPTH, _NARROWEST, _WIDEST, _WIDTH_A_COLUMN = 3, 128, 512, 5
 _RATE_TIMES_WIDTH = 0.6
 
@@ -43,11 +43,11 @@ class Generator(Learner):
     steps : int
         Of the flow from noise to a row. The network has a copy of the MLP for each.
     max_iter : int, optional
-        The epochs. By default, 6 batches for each row, from 300 to 12,000 in all.
+        The epochs. By default, 6 batches for each row, from 300 to 10,000 in all.
     batch_size : int
     learning_rate_init : float or "auto"
         The peak of a rate that warms up and then falls to 0.
-    image_shape : (height, width), "auto" or None
+    image_shape : (height, width), (height, width, channels), "auto" or None
         Whether the rows are pictures, which are learned as their leading principal components.
         By default, a square number of columns from 64 is a picture.
     random_state : int, RandomState or None
@@ -156,7 +156,7 @@ class Generator(Learner):
 
     def _numbers(self, X: Any) -> Any:
         """A checked matrix. Sets the columns' names, and the shapes of a row and of a picture."""
-        names, stacked = None, getattr(X, "ndim", 2) == 3
+        names, stacked = None, getattr(X, "ndim", 2) in (3, 4)
         if stacked:
             self._row_shape, X = X.shape[1:], X.reshape(len(X), -1)
         elif column_keys(X) is not None:
@@ -196,7 +196,7 @@ class Generator(Learner):
         point = add_flow(builder, normal, self._layers, self.steps, names)
         for signal, name in zip(self._coordinates.add(builder, point, names), encoding.inputs):
             builder.output(signal, name)
-        return builder.build(domain=[(0, 1)] * len(noise))
+        return builder.build(domain=[(0, 1)] * len(noise), picture=as_picture(self.image_shape_))
 
 
 def _complete_numbers(table: RawTable) -> tuple[list[str], Array]:

@@ -9,17 +9,18 @@ from collections.abc import Sequence
 import numpy as np
 
 from limen.network.builder import Builder, fresh_names
+from limen.network.encoding import Encoding
 from limen.network.network import Network
 from limen.support.numbers import Array
 
 
 def gibbs_network(
-    weights: Array, starts: Array, outputs: Sequence[str], off: float, on: float
+    weights: Array, starts: Array, encoding: Encoding, off: float, on: float
 ) -> Network:
     """`weights` is (hidden + 1, visible + 1), biases last. `starts` are visible states, of bits."""
     builder, (hidden, visible) = Builder(), (size - 1 for size in weights.shape)
     noise = [builder.input(f"noise{k}", real=True) for k in range(hidden + visible + 1)]
-    names = fresh_names(outputs)
+    names = fresh_names(set(encoding.inputs))
 
     def fresh(count: int) -> list[str]:
         return [next(names) for _ in range(count)]
@@ -44,8 +45,8 @@ def gibbs_network(
     down = builder.layer(H, between.T, weights[-1, :-1], "sigmoid", names=fresh(visible))
     V = drawn(down, noise[hidden:])
     builder.connect(up, V, between, delay=1)
-    for unit, name in zip(V, outputs):
+    for unit, name in zip(V, encoding.inputs):
         if (off, on) != (0, 1):
             unit = builder.unit({unit: on - off}, off, name=next(names))
         builder.output(unit, name)
-    return builder.build(domain=[(0, 1)] * len(noise))
+    return builder.build(domain=[(0, 1)] * len(noise), picture=encoding.picture)

@@ -253,10 +253,10 @@ class RBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):  # type: 
         `features` names its outputs, as in `named`. It raises what `sample` does.
         """
         self._require_bits()
-        outputs = self._encoding_of(self.encoding_ if features is None else features).inputs
+        encoding = self._encoding_of(self.encoding_ if features is None else features)
         count = _EXACT_STARTS if self.exact_ else _CHAIN_STARTS
         starts = self._states((np.arange(count) + 0.5) / count, 0, np.random.default_rng(0))
-        return gibbs_network(self._weights, starts[:, :-1], outputs, self._off, self._on)
+        return gibbs_network(self._weights, starts[:, :-1], encoding, self._off, self._on)
 
     def _require_bits(self) -> None:
         check_is_fitted(self)
