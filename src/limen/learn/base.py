@@ -36,9 +36,9 @@ class Learner(BaseEstimator, ABC):  # type: ignore[misc]
     def network_(self) -> Network:
         """What was learned, over the raw features, with their names and those of the classes."""
         check_is_fitted(self)
-        if not self._made:
-            self._made.append(self.named(self.encoding_))
-        return self._made[0]
+        if self._made.get("encoding") is not self.encoding_:
+            self._made.update(encoding=self.encoding_, network=self.named(self.encoding_))
+        return self._made["network"]
 
     def named(self, features: Sequence[str] | Encoding, target: str | None = None) -> Network:
         """Give `network_` with other names.
@@ -78,7 +78,7 @@ class Learner(BaseEstimator, ABC):  # type: ignore[misc]
         """Check the parameters, and give X (and y) as arrays. `checks` are `check_X_y`'s."""
         for name, allowed in {**self._allowed, "random_state": SEED}.items():
             require(name, getattr(self, name), allowed)
-        self._made: list[Network] = []  # made when it is first asked for
+        self._made: dict[str, Any] = {}  # the network is made when it is first asked for
         if not reset:
             return self._arrays(X, y, **checks)
         self._takes_raw_rows = self._encodes and _is_raw(X)
