@@ -53,7 +53,9 @@ def test_from_the_same_weights_it_follows_scikit_learn(kind, solver):
         "shuffle": False,
         "learning_rate_init": 0.01,
     }
-    theirs = getattr(neural_network, kind)(hidden_layer_sizes=5, activation="tanh", random_state=0, **options)
+    theirs = getattr(neural_network, kind)(
+        hidden_layer_sizes=5, activation="tanh", random_state=0, **options
+    )
     theirs.partial_fit(X, y, **first)
     ours = getattr(limen.learn, kind)(init=limen.from_sklearn(theirs), **options)
     del theirs._optimizer  # so that both start without momentum
