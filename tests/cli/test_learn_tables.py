@@ -200,6 +200,13 @@ def test_a_tables_labels_are_found_again(header, learn, write):
     assert (X.tolist(), y.tolist()) == ([[1, 0, 1], [0, 1, 2], [0, 1, 4]], [0, 1, 1])
 
 
+def test_a_table_that_is_kept_on_disk_gives_the_same_report(learn, monkeypatch, tmp_path):
+    people().assign(acid=[None, *range(59)]).to_csv(path := tmp_path / "a.csv")
+    expected = learn(path, *QUICK)
+    monkeypatch.setattr("limen.tables.storage._STORED_BYTES", 0)
+    assert learn(path, *QUICK) == expected
+
+
 def test_a_column_that_turns_to_text_long_after_the_head(learn, write):
     rows = "".join(f"0{k % 2},{'w' * 300},{'ab'[k % 2]}\n" for k in range(8000))
     report, net, answers = learn(write("a.csv", f"doors,pad,y\n{rows}more,w,a\n"), *QUICK)

@@ -85,7 +85,7 @@ class Dataset:
         """These rows as inputs. No copy of them all is made on the way."""
         if not isinstance(self.features, RawTable):
             return self.part(rows)
-        chosen = np.arange(len(self))[rows]
+        chosen = rows if isinstance(rows, np.ndarray) else np.arange(len(self))[rows]
         X = np.empty((len(chosen), len(encoding.inputs)), encoding.precision(len(self)))
         for start in range(0, len(chosen), _BLOCK_ROWS):
             block = slice(start, start + _BLOCK_ROWS)
@@ -109,7 +109,7 @@ class Dataset:
             raise OptionError("this rule needs a column of numbers")
         data = self.without({name: "text" for name in self.features.names if name not in used})
         assert isinstance(data.features, RawTable)
-        complete = ~np.any([_gaps(column) for column in data.features.columns], axis=0)
+        complete = ~np.any([_gaps(column[:]) for column in data.features.columns], axis=0)
         if not complete.any():
             raise OptionError("this rule needs rows without gaps; see --ignore")
         if not complete.all():

@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from limen.network.encoding.words import GAPS_AMONG_NUMBERS
+from limen.network.encoding.words import GAPS_AMONG_NUMBERS, number_in
 from limen.support.numbers import Array
 from limen.tables.arrays import as_numpy, filtered, matching, replaced
 
 GROUPED = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"  # 1,234 and 1.234 may each be either
 
+_PROBED = 3
 _GAP = "(?i)^(" + "|".join(map(re.escape, sorted(GAPS_AMONG_NUMBERS))) + ")$"
 _NUMBER = r"^[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?$"
 _PADDING = r"^[\s\x{a0}\"']+|[\s\x{a0}\"']+$"
@@ -41,7 +42,8 @@ def decimal_mark(cells: Iterable[str]) -> str:
 
 def plain_numbers(cells: Any, mark: str) -> Array | None:
     """The quick way, for a column with nothing but gaps and numbers as programs write them."""
-    if mark == ",":
+    # Arrow is slow to fail on a column of words, which its first cells nearly always show.
+    if mark == "," or any(number_in(cell) is None for cell in cells[:_PROBED].to_pylist()):
         return None
     try:
         return _floats(cells)

@@ -16,6 +16,7 @@ from limen.tables.cells import Line, chosen_columns, require_distinct
 from limen.tables.collecting import Collector
 from limen.tables.headers import over_data
 from limen.tables.screening import SCREENED_ROWS, reason_to_leave_out
+from limen.tables.storage import stored
 from limen.tables.table import Table
 from limen.tables.targets import Target
 
@@ -83,7 +84,7 @@ def read_examples(
     position = {place: index for index, place in enumerate(places)}
     target_position = None if target is None else position[target.place]
     layout = Layout([position[k] for k in features], len(places), target_position, left_out)
-    return _collected(_consumed(first, blocks), line, features, target), target, layout
+    return stored(_collected(_consumed(first, blocks), line, features, target)), target, layout
 
 
 def _first_blocks(blocks: Iterable[Block]) -> list[Block]:

@@ -120,11 +120,11 @@ def evaluate_dataset(
 def _classes(model: Any, data: Dataset) -> tuple[Array | None, Array]:
     """The classes, if there are any, and each row's place among them."""
     if is_regressor(model):
-        return None, np.zeros(len(data), int)
+        return None, np.zeros(len(data), np.int32)
     classes = np.array(sorted(set(data.y.tolist())), data.y.dtype)
     if len(classes) < 2:
         raise DataError(f"learning needs two classes or more, and {excerpt(data.target)} has one")
-    return classes, np.searchsorted(classes, data.y)
+    return classes, np.searchsorted(classes, data.y).astype(np.int32)
 
 
 def _is_truth_table(data: Dataset) -> bool:

@@ -28,7 +28,7 @@ def plan(groups: Array, share: float | None, seed: int) -> tuple[Method, list[Sp
 
     `share` is the part to hold out. By default the number of rows chooses the method.
     """
-    rows = np.arange(len(groups))
+    rows = np.arange(len(groups), dtype=np.int32)
     if share is None and FEWEST_ROWS <= len(rows) <= MOST_FOLDED_ROWS:
         return "cross-validation", _folds(groups, seed)
     if share is None:
