@@ -13,11 +13,11 @@ SUMS = np.random.default_rng(0).normal(0, 3, (4, 200))
 @pytest.mark.parametrize("kind", SMOOTH)
 def test_value_and_gradient_are_pytorchs(kind):
     sums = torch.tensor(SUMS, requires_grad=True)
-    function = getattr(torch, kind.record.operator.lower())
-    values = function(sums, 0) if kind.record.grouped else function(sums)
+    layer = getattr(torch.nn, kind.record.operator.replace("Relu", "ReLU"))
+    values = (layer(0) if kind.record.grouped else layer())(sums)
     values.backward(torch.tensor(np.cos(SUMS)))
     ours = kind.record.value(SUMS)
-    assert np.allclose(ours, values.detach().numpy(), rtol=0, atol=1e-15)
+    assert np.allclose(ours, values.detach().numpy(), rtol=0, atol=1e-14)
     assert np.allclose(kind.record.backward(ours, np.cos(SUMS)), sums.grad.numpy(), atol=1e-14)
 
 

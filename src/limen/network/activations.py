@@ -27,6 +27,7 @@ class Activation(StrEnum):
     TANH = "tanh"
     SOFTMAX = "softmax"
     WINNER = "winner"  # the first unit of its group with the largest sum fires
+    LOGSOFTMAX = "logsoftmax"
 
     @property
     def record(self) -> "ActivationRecord":
@@ -51,12 +52,14 @@ class ActivationRecord:
 
     value: Callable[[Array], Array]  # from sums
     derivative: Callable[[Array], Array] | None  # by the unit's own sum, from *values*
+    # From values and a loss's gradient by them, its gradient by the sums. Only a group needs it.
+    coupled_gradient: Callable[[Array, Array], Array] | None
     range: tuple[float, float]
     slope: float  # the most that a value moves when no sum moves by more than 1
     curvature: Curvature
     boolean: bool  # its value is only ever 0 or 1
-    roundings: int  # how many units in the last place of 1 a float value may be off
-    operator: str | None  # in ONNX; PyTorch's function has the same name in lower case
+    roundings: int  # how many units in the last place a float value, or else 1, may be off
+    operator: str | None  # its name in ONNX, and in torch.nn but for letter case
 
     @property
     def grouped(self) -> bool:
@@ -67,8 +70,8 @@ class ActivationRecord:
         """From a loss's gradient by the values, its gradient by the sums."""
         if self.derivative is None:
             raise ValueError("a step has no derivative")
-        if self.grouped:
-            return values * (gradient - (values * gradient).sum(axis=0))
+        if self.coupled_gradient is not None:
+            return self.coupled_gradient(values, gradient)
         return gradient * self.derivative(values)
 
     def bounds(self, low: Array, high: Array) -> tuple[Array, Array]:
@@ -77,8 +80,11 @@ class ActivationRecord:
             least, greatest = self._own_against(low, high), self._own_against(high, low)
         else:
             least, greatest = self.value(low), self.value(high)
-        slack = self.roundings * float(np.finfo(np.result_type(low, np.float32)).eps)
-        return np.clip(least - slack, *self.range), np.clip(greatest + slack, *self.range)
+        if self.roundings:
+            share = self.roundings * float(np.finfo(np.result_type(low, np.float32)).eps)
+            least = least - share * np.maximum(1, abs(least))
+            greatest = greatest + share * np.maximum(1, abs(greatest))
+        return np.clip(least + 0.0, *self.range), np.clip(greatest + 0.0, *self.range)
 
     def _own_against(self, own: Array, others: Array) -> Array:
         """Each unit's value with its own sum from one array, and its group's from another."""
@@ -100,12 +106,23 @@ def _softmax(sums: Array) -> Array:
     return powers / powers.sum(axis=0)
 
 
+def _log_softmax(sums: Array) -> Array:
+    shifted = sums - sums.max(axis=0)
+    return shifted - np.log(np.exp(shifted).sum(axis=0))
+
+
 def _winner(sums: Array) -> Array:
     return np.equal.outer(np.arange(len(sums)), sums.argmax(axis=0))
 
 
 _exact_bit = partial(
-    ActivationRecord, derivative=None, range=(0, 1), slope=math.inf, boolean=True, roundings=0
+    ActivationRecord,
+    derivative=None,
+    coupled_gradient=None,
+    range=(0, 1),
+    slope=math.inf,
+    boolean=True,
+    roundings=0,
 )
 _LIBRARY_ROUNDINGS = 8  # allowed to the C library's exp and tanh, and the division after them
 
@@ -120,6 +137,7 @@ RECORDS = {
     Activation.LINEAR: ActivationRecord(
         value=lambda sums: sums,
         derivative=np.ones_like,
+        coupled_gradient=None,
         range=(-math.inf, math.inf),
         slope=1,
         curvature=Curvature.STRAIGHT,
@@ -130,6 +148,7 @@ RECORDS = {
     Activation.RELU: ActivationRecord(
         value=lambda sums: np.maximum(sums, 0),
         derivative=lambda values: values > 0,
+        coupled_gradient=None,
         range=(0, math.inf),
         slope=1,
         curvature=Curvature.HINGE,
@@ -140,6 +159,7 @@ RECORDS = {
     Activation.SIGMOID: ActivationRecord(
         value=_sigmoid,
         derivative=lambda values: values * (1 - values),
+        coupled_gradient=None,
         range=(0, 1),
         slope=0.25,
         curvature=Curvature.S_SHAPED,
@@ -150,6 +170,7 @@ RECORDS = {
     Activation.TANH: ActivationRecord(
         value=np.tanh,
         derivative=lambda values: 1 - values * values,
+        coupled_gradient=None,
         range=(-1, 1),
         slope=1,
         curvature=Curvature.S_SHAPED,
@@ -160,12 +181,24 @@ RECORDS = {
     Activation.SOFTMAX: ActivationRecord(
         value=_softmax,
         derivative=lambda values: values * (1 - values),
+        coupled_gradient=lambda values, by: values * (by - (values * by).sum(axis=0)),
         range=(0, 1),
         slope=0.5,
         curvature=Curvature.GROUP,
         boolean=False,
         roundings=8 * _LIBRARY_ROUNDINGS,  # each of the group's powers adds its own
         operator="Softmax",
+    ),
+    Activation.LOGSOFTMAX: ActivationRecord(
+        value=_log_softmax,
+        derivative=lambda values: 1 - np.exp(values),
+        coupled_gradient=lambda values, by: by - np.exp(values) * by.sum(axis=0),
+        range=(-math.inf, 0),
+        slope=2,
+        curvature=Curvature.GROUP,
+        boolean=False,
+        roundings=8 * _LIBRARY_ROUNDINGS,
+        operator="LogSoftmax",
     ),
 }
 
