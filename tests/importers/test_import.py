@@ -5,13 +5,12 @@ import warnings
 
 import numpy as np
 import onnx
-import onnxruntime
 import pandas as pd
 import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from onnx import helper, numpy_helper
+from onnx import numpy_helper
 from sklearn import linear_model, neural_network, preprocessing, svm, tree
 from sklearn.datasets import load_iris
 from sklearn.pipeline import make_pipeline
@@ -20,49 +19,10 @@ from torch import nn
 import limen
 from limen.learn import Perceptron
 from networks import boolean_network, mixed_network, rows_for
+from onnx_models import NUMBERS, WEIGHTS, by_onnxruntime, loaded, model_of
 
-NUMBERS = np.random.default_rng(0)
-SHAPES = {"w1": (4, 6), "b1": (6,), "w2": (6, 3), "b2": (3,), "mean": (4,), "w1t": (6, 4)}
-WEIGHTS = {name: NUMBERS.normal(size=shape).astype(np.float32) for name, shape in SHAPES.items()}
-WEIGHTS |= {"std": np.float32([1, 2, 0.1, 30]), "one": np.float32(1), "v": WEIGHTS["b1"] ** 2}
-WHOLE = {"flat": [-1, 4], "row": [1, 4], "rows": [5, -1], "rest": [-1], "zero": 0, "first": [0]}
 X, CLASSES = load_iris(return_X_y=True)
 LABELS = np.array(["setosa", "versicolor", "virginica"])[CLASSES]
-
-
-def model_of(text, shape=("n", 4), opset=13, listed=False, constants=(), **attributes):
-    """From lines such as "h = Gemm x w b". `attributes` has a mapping for a line's result."""
-    nodes = []
-    for line in text.split(";"):
-        result, _, operator, *operands = line.split()
-        domain = "ai.onnx.ml" if operator.startswith("ml.") else ""
-        own = attributes.get(result, {})
-        operator = operator.removeprefix("ml.")
-        nodes.append(helper.make_node(operator, operands, result.split(","), domain=domain, **own))
-    known = WEIGHTS | {name: np.array(value) for name, value in WHOLE.items()} | dict(constants)
-    used = [
-        numpy_helper.from_array(np.asarray(known[n]), n)
-        for n in known
-        if n in text.replace(";", " ").split()
-    ]
-    ports = [helper.make_tensor_value_info("x", 1, shape)]
-    ports += [helper.make_tensor_value_info(t.name, t.data_type, t.dims) for t in used] * listed
-    outputs = [onnx.ValueInfoProto(name=name) for name in nodes[-1].output]
-    versions = [helper.make_opsetid("", opset), helper.make_opsetid("ai.onnx.ml", 1)]
-    graph = helper.make_graph(nodes, "model", ports, outputs, used)
-    return helper.make_model(graph, opset_imports=versions, ir_version=3 if listed else 8)
-
-
-def loaded(model, tmp_path):
-    (tmp_path / "model.onnx").write_bytes(model.SerializeToString())
-    return limen.load(tmp_path / "model.onnx")
-
-
-def by_onnxruntime(model, rows):
-    session = onnxruntime.InferenceSession(model.SerializeToString())
-    shape = [size if isinstance(size, int) else 1 for size in session.get_inputs()[0].shape]
-    runs = (session.run(None, {"x": np.resize(np.float32(row), shape)})[0] for row in rows)
-    return np.array([run[0] if len(shape) > 1 else run for run in runs]).reshape(len(rows), -1)
 
 
 TAIL = "r = Relu h; y = Gemm r w2 b2"
@@ -286,7 +246,7 @@ TALL = {"tall": np.ones((100_000, 1), np.int8), "wide": np.ones((1, 100_000), np
 @pytest.mark.parametrize(
     "model, message",
     [
-        (model_of("c = Conv x w1; y = Elu c"), "lacks the operators Conv, Elu"),
+        (model_of("c = Erf x; y = Elu c"), "lacks the operators Erf, Elu"),
         (model_of("y = Mul x x"), r"node 0 \(Mul\).*must be a constant"),
         (model_of("y = MatMul x w2"), "do not multiply"),
         (model_of("y = Relu z"), "reads 'z'"),

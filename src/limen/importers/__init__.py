@@ -1,4 +1,4 @@
-"""Other tools' plain MLPs, as networks."""
+"""Other tools' models, as networks."""
 
 from limen.importers.pytorch import from_torch
 from limen.importers.scikit import from_sklearn

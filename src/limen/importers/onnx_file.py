@@ -1,77 +1,71 @@
-"""An ONNX file that holds a plain MLP, or any network that limen exported."""
+"""An ONNX file that holds a feed-forward model, or any network that limen exported."""
 
 import json
 import math
-from collections import Counter
 from pathlib import Path
 from typing import Any, final
 
 import numpy as np
 
-from limen.importers.onnx_operators import Choice, Operators, Value
-from limen.importers.sums import Assembly, Sums
+from limen.importers.assembly import Assembly
+from limen.importers.onnx_operators import OPERATORS
+from limen.importers.onnx_operators.values import Choice, Reading, Value, same
+from limen.importers.onnx_source import Port, require_agreement
+from limen.importers.onnx_tensors import NUMBERS_A_BYTE, Tensors
+from limen.importers.sums import Sums, below_ties
 from limen.network.labels import class_names
 from limen.network.network import Network
 from limen.support import files, limits
 from limen.support.errors import ReadError, excerpt, listed, located, note
 from limen.support.extras import imported
-from limen.support.numbers import Array
 from limen.transforms.prune import without_dead_units
 
-# A file may ask for this many numbers, and so many more for each of its bytes.
-_NUMBERS, _NUMBERS_A_BYTE = 1 << 24, 12
+_NUMBERS = 1 << 24  # that a file may make limen work through, beside those for its bytes
 _DOMAINS = ("", "ai.onnx", "ai.onnx.ml")
+_RISING = ("softmax", "logsoftmax", "sigmoid")
 _DAMAGE = (ValueError, TypeError, LookupError, ArithmeticError, AttributeError, RecursionError)
-_DOUBLE, _STRING = 11, 8
 
 
-def load(path: files.FilePath) -> Network:
+def load(path: files.FilePath, boolean_inputs: bool = False) -> Network:
+    with located(path):
+        return from_bytes(files.read_bytes(path), boolean_inputs, Path(path).parent)
+
+
+def from_bytes(data: bytes, boolean_inputs: bool = False, folder: Path | None = None) -> Network:
+    """`folder` is where the model may keep weights, in files of their own."""
     onnx = imported("onnx", "ONNX")
     broken = imported("google.protobuf.message", "ONNX").DecodeError
-
-    with located(path), np.errstate(all="ignore"):
-        data = files.read_bytes(path)
-        try:
-            model = onnx.ModelProto.FromString(data)
-            if not model.graph.output:
-                raise ValueError
-            return _Reader(onnx, model, Path(path).parent, len(data)).network()
-        except (broken, *_DAMAGE):
-            raise ReadError("this is not an ONNX model, or it is damaged") from None
+    try:
+        model = onnx.ModelProto.FromString(data)
+        if not model.graph.output:
+            raise ValueError
+        with np.errstate(all="ignore"):
+            return _ModelReader(onnx, model, folder, len(data)).network(boolean_inputs)
+    except (broken, *_DAMAGE):
+        raise ReadError("this is not an ONNX model, or it is damaged") from None
 
 
 @final
-class _Reader:
-    def __init__(self, onnx: Any, model: Any, folder: Path, size: int) -> None:
-        self._onnx, self._graph, self._folder = onnx, model.graph, folder
-        self._assembly = Assembly(_NUMBERS + _NUMBERS_A_BYTE * size)
-        self._beside: set[Path] = set()
-        self._external_bytes = 0
+class _ModelReader:
+    def __init__(self, onnx: Any, model: Any, folder: Path | None, size: int) -> None:
+        self._onnx, self._model = onnx, model
+        self._assembly = Assembly(_NUMBERS + NUMBERS_A_BYTE * size)
+        self._tensors = Tensors(onnx, folder, self._assembly)
         versions = [own.version for own in model.opset_import if own.domain in _DOMAINS[:2]]
-        self._operators = Operators(self._assembly, max(versions, default=17))
+        self._reading = Reading(self._assembly, max(versions, default=17))
+        self._batch: int | None = None
         self._facts = {
             entry.key.removeprefix("limen."): json.loads(entry.value)
             for entry in model.metadata_props
             if entry.key.startswith("limen.")
         }
 
-    def network(self) -> Network:
-        graph, table = self._graph, self._operators.table
-        lacking = [
-            node.op_type if node.domain in _DOMAINS else f"{node.domain}.{node.op_type}"
-            for node in graph.node
-            if node.op_type not in table or node.domain not in _DOMAINS
-        ]
-        if lacking:
-            names = [name if name.isidentifier() else excerpt(name) for name in Counter(lacking)]
-            plural = "s" * (len(names) > 1)
-            raise ReadError(
-                f"limen reads plain MLPs, and lacks the operator{plural} {listed(names)}"
-            )
-        if graph.sparse_initializer:
-            raise ReadError("limen lacks ONNX's sparse initializers")
-        values: dict[str, Value] = {each.name: self._array(each) for each in graph.initializer}
-        self._add_inputs([port for port in graph.input if port.name not in values], values)
+    def network(self, boolean_inputs: bool) -> Network:
+        graph = self._model.graph
+        _require_known(graph)
+        values: dict[str, Value] = {t.name: self._tensors.array(t) for t in graph.initializer}
+        ports = [self._port(each) for each in graph.input if each.name not in values]
+        values |= self._inputs(ports, boolean_inputs)
         for place, node in enumerate(graph.node):
             where = f"node {excerpt(node.name) if node.name else place} ({node.op_type})"
             if unknown := [name for name in node.input if name and name not in values]:
@@ -84,121 +78,123 @@ class _Reader:
                 plain = type(error) is ValueError and error.args
                 reason = str(error)[:200] if plain else "its operands or attributes do not fit it"
                 raise ReadError(f"{where} cannot be read: {reason}") from None
-        return self._finish([values[port.name] for port in graph.output])
+        net, compared = self._finish({port.name: values[port.name] for port in graph.output})
+        require_agreement(net, self._model, ports, self._batch, compared)
+        return net
 
     def _apply(self, node: Any, values: dict[str, Value]) -> tuple[Value, ...]:
         operands = [values[name] if name else None for name in node.input]
-        names = self._operators.names = self._facts.get("units", {}).get(node.output[0])
-        attributes = {each.name: self._attribute(each) for each in node.attribute}
+        names = self._reading.names = self._facts.get("units", {}).get(node.output[0])
+        attributes = {each.name: self._tensors.attribute(each) for each in node.attribute}
         attributes.pop("consumed_inputs", None)
-        result = self._operators.table[node.op_type](*operands, **attributes)
+        result = OPERATORS[node.op_type](self._reading, *operands, **attributes)
         if node.op_type in ("Gemm", "Add") and names and len(names) == result.size:
             result = self._assembly.units(result, "linear", names)
         return result if type(result) is tuple else (result,)
 
-    def _add_inputs(self, ports: list[Any], values: dict[str, Value]) -> None:
-        shapes = [self._row_shape(port) for port in ports]
-        total = sum(map(math.prod, shapes))
-        limits.require(total, limits.PORTS, "inputs")
-        self._assembly.single = all(port.type.tensor_type.elem_type != _DOUBLE for port in ports)
-        names = [
-            f"x{k}" if len(ports) == 1 else port.name + f"[{k}]" * (size > 1)
-            for port, size in zip(ports, map(math.prod, shapes))
-            for k in range(size)
-        ]
-        names = _fitting([*self._facts.get("inputs", ()), *self._facts.get("state", ())], names)
-        real = [*map(bool, _fitting(self._facts.get("real_inputs"), [True] * total))]
-        start = 0
-        for port, shape in zip(ports, shapes):
-            own = slice(start, start := start + math.prod(shape))
-            values[port.name] = self._assembly.inputs(names[own], real[own], shape)
-
-    def _row_shape(self, port: Any) -> list[int]:
-        """The input's shape for one row. An open size is the batch; else the first is."""
+    def _port(self, given: Any) -> Port:
+        """An open size is the batch; else the first is, unless it is the only one."""
+        tensor = given.type.tensor_type
         sizes = [
             dim.dim_value if dim.HasField("dim_value") and dim.dim_value >= 0 else None
-            for dim in port.type.tensor_type.shape.dim
+            for dim in tensor.shape.dim
         ]
         if sizes[:1] == [0]:
             sizes[0] = None
-        if len(sizes) > 1 and None not in sizes:
-            self._operators.batch, sizes[0] = sizes[0] or 1, None
+        if None not in sizes:
+            self._batch = self._reading.batch = (sizes[0] or 1) if len(sizes) > 1 else 1
+            sizes = [None, *sizes[1:]] if len(sizes) > 1 else sizes
         if not sizes or sizes.count(None) > 1 or len(sizes) > 8:
-            raise ReadError(f"the input {excerpt(port.name)} has no fixed width")
-        return [1 if size is None else size for size in sizes]
+            raise ReadError(f"the input {excerpt(given.name)} has no fixed width")
+        dtype = self._onnx.helper.tensor_dtype_to_np_dtype(tensor.elem_type)
+        shape = tuple(1 if size is None else size for size in sizes)
+        return Port(given.name, dtype, shape, sizes.index(None) if None in sizes else None)
 
-    def _finish(self, results: list[Value]) -> Network:
+    def _inputs(self, ports: list[Port], boolean: bool) -> dict[str, Sums]:
+        sizes = [math.prod(port.shape) for port in ports]
+        limits.require(sum(sizes), limits.PORTS, "inputs")
+        self._assembly.single = all(port.dtype != np.float64 for port in ports)
+        names, real = [], []
+        for port, size in zip(ports, sizes):
+            if len(ports) == 1:
+                names += [f"x{k}" for k in range(size)]
+            else:
+                names += [f"{port.name}[{k}]" for k in range(size)] if size > 1 else [port.name]
+            real += [port.dtype != np.bool_] * size
+        names = _fitting([*self._facts.get("inputs", ()), *self._facts.get("state", ())], names)
+        real = [
+            bool(each) and not boolean for each in _fitting(self._facts.get("real_inputs"), real)
+        ]
+        found, start = {}, 0
+        for port, size in zip(ports, sizes):
+            own = slice(start, start + size)
+            found[port.name] = self._assembly.inputs(names[own], real[own], port.shape)
+            start += size
+        return found
+
+    def _finish(self, results: dict[str, Value]) -> tuple[Network, dict[str, Any]]:
+        """The network, and the results to compare with it, as `require_agreement` takes them."""
         assembly, fields = self._assembly, self._facts.get("fields", {})
         names = self._facts.get("outputs")
         if "state" in self._facts:
             note("this model is one tick of a network in time: its state is read as more inputs")
             names, fields = [*(names or ()), *(f"next {name}" for name in self._facts["state"])], {}
-        if choices := [each for each in results if isinstance(each, Choice)]:
-            result, classes = self._classifier(choices[0])
-            names, fields = class_names(classes, result.size), {"classes": classes}
-        elif all(isinstance(each, Sums) for each in results):
-            result = assembly.joined([each._replace(shape=(each.size,)) for each in results], 0)
-        else:
+        if not all(isinstance(each, Sums | Choice) for each in results.values()):
             raise ReadError("an output of this model does not depend on its input")
+        choices = {name: each for name, each in results.items() if isinstance(each, Choice)}
+        others = [each for each in results.values() if isinstance(each, Sums)]
+        if len(choices) == 1 and len(others) < 2:
+            ((label, choice),) = choices.items()
+            if self._rank_alike(scores := others[0] if others else choice.scores, choice.scores):
+                return self._classifier(choice._replace(scores=scores)), {label: None}
+        parts = [self._as_number(each) for each in results.values()]
+        result = assembly.joined([each.reshaped(each.size) for each in parts], 0)
         fitting = names if names is not None and len(names) == result.size else None
-        net = assembly.network(result, fitting, **fields)
-        return without_dead_units(net) if choices else net
+        shapes = {name: part.shape for name, part in zip(results, parts)}
+        return assembly.network(result, fitting, **fields), shapes
 
-    def _classifier(self, choice: Choice) -> tuple[Sums, list[Any]]:
+    def _rank_alike(self, a: Sums, b: Sums) -> bool:
+        """Whether these are the same scores, or one is a rising function of the other."""
+        a_sums, b_sums = (self._reading.sums_of(x, _RISING) or x for x in (a, b))
+        return same(a, b) or same(a_sums, b) or same(a, b_sums)
+
+    def _as_number(self, result: Value) -> Sums:
+        """A label beside other outputs is an output too: the number of the unit that wins."""
+        if isinstance(result, Sums):
+            return result
+        labels = np.array(result.labels or range(result.scores.size))
+        if labels.dtype.kind not in "biuf":
+            raise ReadError("a network has either labels in words or other outputs, not both")
+        winners = self._assembly.units(result.scores, "winner")
+        return winners.reshaped(1, winners.size).scaled(labels).summed()
+
+    def _classifier(self, choice: Choice) -> Network:
         """Two classes have one output, where the first score is 1 minus the second."""
-        scores, labels = choice.scores, choice.labels or range(choice.scores.size)
+        assembly, scores = self._assembly, choice.scores
+        labels = choice.labels or range(scores.size)
         classes = [label.decode() if isinstance(label, bytes) else label for label in labels]
         if scores.size == 2 and len(classes) == 2:
-            second = self._assembly.taken(scores, np.array([1]))
-            first = self._assembly.taken(scores, np.array([0])).scaled(-1, 1)
-            if first.is_signals and second.is_signals and first.sources == second.sources:
-                is_sigmoid = self._assembly.activation_of(int(second.sources[0])) == "sigmoid"
-                return second if is_sigmoid else scores, classes
-        return scores, classes
+            first, second = (assembly.taken(scores, np.array([k])) for k in (0, 1))
+            sums = self._reading.sums_of(second, ["sigmoid"])
+            if sums is not None and same(first.scaled(-1, 1), second):
+                name = class_names(classes, 1)
+                scores = assembly.units(below_ties(sums, assembly.single), "sigmoid", name)
+        net = assembly.network(scores, class_names(classes, scores.size), classes=classes)
+        return without_dead_units(net)
 
-    def _attribute(self, attribute: Any) -> Any:
-        if attribute.type == attribute.TENSOR:
-            return self._array(attribute.t)
-        value = self._onnx.helper.get_attribute_value(attribute)
-        return value.decode() if isinstance(value, bytes) else value
 
-    def _array(self, tensor: Any) -> Array:
-        if tensor.data_location == tensor.EXTERNAL:
-            tensor.raw_data, tensor.data_location = self._external(tensor), tensor.DEFAULT
-            del tensor.external_data[:]
-        if min(tensor.dims, default=0) < 0 or math.prod(tensor.dims) > 4 * tensor.ByteSize():
-            raise ReadError(f"the tensor {excerpt(tensor.name)} is smaller than its shape says")
-        if tensor.data_type == _STRING:  # NumPy would pad each to the longest
-            return np.array(list(tensor.string_data), object).reshape(tensor.dims)
-        array = self._onnx.numpy_helper.to_array(tensor)
-        if array.dtype.kind == "c":
-            raise ReadError(f"the tensor {excerpt(tensor.name)} is complex")
-        return array if array.dtype.kind in "biuf" else array.astype(np.float32)
-
-    def _external(self, tensor: Any) -> bytes:
-        """Weights in a file beside the model, as PyTorch writes them, and nowhere else."""
-        entries = {entry.key: entry.value for entry in tensor.external_data}
-        name, folder = entries["location"], self._folder.resolve()
-        path = folder / name
-        try:
-            is_beside = path.name == name and not path.is_symlink() and path.is_file()
-        except OSError:
-            is_beside = False
-        if not is_beside:
-            raise ReadError(f"its weights are in {excerpt(name)}, which is not a file beside it")
-        size, offset = path.stat().st_size, int(entries.get("offset", 0))
-        length = int(entries.get("length", size - offset))
-        if not 0 <= offset <= offset + length <= size:
-            raise ReadError(f"its weights lie past the end of {excerpt(name)}")
-        self._external_bytes += length
-        limits.require(self._external_bytes, limits.FILE_BYTES, "bytes of weights")
-        if path not in self._beside:
-            self._beside.add(path)
-            self._assembly.allow(_NUMBERS_A_BYTE * size)
-        self._assembly.spend(4 * length)
-        with files.opened(path) as file:
-            file.seek(offset)
-            return file.read(length)
+def _require_known(graph: Any) -> None:
+    lacking = [
+        node.op_type if node.domain in _DOMAINS else f"{node.domain}.{node.op_type}"
+        for node in graph.node
+        if node.op_type not in OPERATORS or node.domain not in _DOMAINS
+    ]
+    if lacking:
+        names = [name if name.isidentifier() else excerpt(name) for name in dict.fromkeys(lacking)]
+        noun = "operators" if len(names) > 1 else "operator"
+        raise ReadError(f"limen lacks the {noun} {listed(names)}")
+    if graph.sparse_initializer:
+        raise ReadError("limen lacks ONNX's sparse initializers")
 
 
 def _fitting(given: Any, usual: list[Any]) -> list[Any]:

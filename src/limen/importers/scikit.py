@@ -1,13 +1,16 @@
 """scikit-learn's fitted MLPs and linear models, alone or after scalers in a pipeline."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from limen.importers import agreement
+from limen.importers.assembly import Assembly
 from limen.importers.naming import given_names, input_names
-from limen.importers.sums import Assembly, Sums
+from limen.importers.sums import Sums, below_ties
 from limen.network.labels import class_names, plain_labels
 from limen.network.network import Network
 from limen.support.errors import NetworkError, OptionError, excerpt
@@ -20,9 +23,47 @@ _ACTIVATIONS |= {name: name for name in ("relu", "tanh", "softmax")}
 def from_sklearn(
     model: Any, inputs: Sequence[str] | None = None, outputs: Sequence[str] | None = None
 ) -> Network:
-    """A network whose `predict` is a classifier's, or whose outputs are a regressor's values."""
+    """The network of a fitted scikit-learn model.
+
+    Parameters
+    ----------
+    model
+        An MLP or a linear model, alone or after scalers in a pipeline.
+    inputs, outputs
+        Names. Without them, the model's own are used, or else x0, x1 and so on.
+
+    Returns
+    -------
+    Network
+        Its `predict` is a classifier's, and its outputs are a regressor's values. The outputs of
+        an MLP classifier or a logistic regression are probabilities.
+
+    Raises
+    ------
+    NetworkError
+        If limen lacks a part of the model, or the two differ on a few trial rows.
+
+    Examples
+    --------
+    >>> from sklearn.linear_model import Ridge
+    >>> print(from_sklearn(Ridge(alpha=0).fit([[0], [2]], [1, 5]))([10]).round(6))
+    [21.]
+    """
     if not hasattr(model, "fit") or isinstance(model, type):
         raise OptionError(f"from_sklearn takes a fitted estimator, not {excerpt(model)}")
+    net = _read(model, inputs, outputs)
+    if hasattr(model, "network_"):
+        return net
+    X = agreement.trial_rows(net)
+    with warnings.catch_warnings(action="ignore"):  # of columns that have no names
+        theirs = np.asarray(model.predict(X)) if hasattr(model, "predict") else None
+    has_labels = net.classes is not None or net.meaning.multilabel
+    if theirs is not None and not agreement.agree(net.predict(X) if has_labels else net(X), theirs):
+        raise NetworkError(f"this {type(model).__name__} predicts other than its weights say")
+    return net
+
+
+def _read(model: Any, inputs: Sequence[str] | None, outputs: Sequence[str] | None) -> Network:
     *scalers, last = _steps(getattr(model, "best_estimator_", model)) or [model]
     if not hasattr(last, "n_features_in_"):
         raise NetworkError(f"this {type(last).__name__} is not fitted")
@@ -42,17 +83,19 @@ def from_sklearn(
         return replace(
             net, outputs=(*(given_names("output", outputs, len(net.outputs)) or net.outputs),)
         )
-    for weights, bias, kind in _layers(last):
+    layers, is_classifier = _layers(last), hasattr(last, "classes_")
+    for depth, (weights, bias, kind) in enumerate(layers, 1):
         assembly.single = weights.dtype == np.float32
-        sums = assembly.units(assembly.product(sums, weights.astype(float)).scaled(1, bias), kind)
+        sums = assembly.product(sums, weights.astype(float)).scaled(1, bias)
+        if is_classifier and depth == len(layers) and kind == "sigmoid":
+            sums = below_ties(sums, assembly.single)
+        sums = assembly.units(sums, kind)
 
-    classes = None
-    if hasattr(last, "classes_") and not _is_multilabel(last):
-        classes = plain_labels(last.classes_)
-    usual = None if classes is None else class_names(classes, sums.size)
-    return assembly.network(
-        sums, given_names("output", outputs, sums.size) or usual, classes=classes
-    )
+    given = given_names("output", outputs, sums.size)
+    if not is_classifier or _is_multilabel(last):
+        return assembly.network(sums, given, multilabel=is_classifier)
+    classes = plain_labels(last.classes_)
+    return assembly.network(sums, given or class_names(classes, sums.size), classes=classes)
 
 
 def _steps(model: Any) -> list[Any]:

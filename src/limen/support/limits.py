@@ -13,6 +13,7 @@ COORDINATE = 1e100  # so that products of coordinates stay finite
 TABULATED_BITS = 24
 CELLS = 1 << 29  # of a truth table or a state table
 LABEL_CHARACTERS = 1_000
+WINDOW_CONNECTIONS = 8_000_000  # in the convolutions and poolings of an imported model
 
 
 def require(amount: int, limit: int, what: str, line: int | None = None) -> None:
