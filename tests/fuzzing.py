@@ -180,7 +180,7 @@ def _read(path):
     if path.suffix == ".idx":
         tables.read_idx_rows(path)
     elif path.stem == "learn":
-        read_dataset(path, None, (), numeric=False)
+        read_dataset(path, numeric=False)
     elif path.stem == "run":
         with tables.opened(path) as table:
             list(table.values(["x", "y"], [True, True]))

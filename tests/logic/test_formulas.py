@@ -72,7 +72,7 @@ def test_deep_nesting_needs_no_recursion():
         ("y = a\nz = (a + b) & c", r"line 2: .*\+ is never OR"),
         ("a & 2", "is a number"),
         ("a nand b nand c", "not associative"),
-        ("a'", "NOT is written"),
+        ("a' + b >= 1", "NOT is written"),
         ("y = a = b", "comparison is written =="),
         ("a & b\na | b", "needs a name"),
         ("y = a[t-1]; initially: a = 1", "a defined name"),

@@ -10,9 +10,9 @@ from limen.functions.elementary import ELEMENTARY
 from limen.functions.tape import Tape
 from limen.support.errors import OptionError, ReadError, excerpt, listed, located
 from limen.syntax import grammar
-from limen.syntax.grammar import Expression, Literal, Name
 from limen.syntax.linear import ARITHMETIC, Linear, calculate
 from limen.syntax.outline import outline
+from limen.syntax.trees import Expression, Literal, Name, fold
 
 CONSTANTS = ("pi", "π", "e")
 _ALIASES = {"ln": "log"} | {f"arc{name[1:]}": name for name in ELEMENTARY if name[0] == "a"}
@@ -34,7 +34,7 @@ def read_formulas(text: str, inputs: Sequence[str]) -> tuple[Tape, dict[str, int
             name, tree = definition.formula()
             if name in inputs:
                 raise ReadError(f"{excerpt(name)} is an input, so it cannot be defined")
-            steps[name] = grammar.fold(tree, partial(_step, tape, steps))
+            steps[name] = fold(tree, partial(_step, tape, steps))
     return tape, {name: steps[signal] for name, signal in frame.outputs.items()}
 
 

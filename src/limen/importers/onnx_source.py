@@ -100,7 +100,9 @@ def _overrides(model: Any) -> list[Any]:
 
         return operator(kind.record.operator or "", "", run)
 
-    def normalise(self: Any, x: Array, *numbers: Array, epsilon: float, **rest: Any) -> tuple[Array]:
+    def normalise(
+        self: Any, x: Array, *numbers: Array, epsilon: float, **rest: Any
+    ) -> tuple[Array]:
         scale, bias, mean, variance = (n.reshape(-1, *[1] * (x.ndim - 2)) for n in numbers)
         return (((x - mean) / np.sqrt(variance + epsilon) * scale + bias).astype(x.dtype),)
 

@@ -7,7 +7,7 @@ from typing import final
 
 from limen.network.network import Network
 from limen.support.errors import NetworkError, counted, excerpt, listed, located
-from limen.syntax.grammar import Definition
+from limen.syntax.trees import Definition
 from limen.verify.bounding.formulas import Term, as_truth, interpret
 from limen.verify.bounding.logic import Truth
 from limen.verify.bounding.query import Query

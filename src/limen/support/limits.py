@@ -11,6 +11,7 @@ DIGITS = 1_000
 DELAY = 1_000_000
 COORDINATE = 1e100  # so that products of coordinates stay finite
 TABULATED_BITS = 24
+MINTERMS = 1 << 16  # in a list such as Σm(1,2)
 CELLS = 1 << 29  # of a truth table or a state table
 LABEL_CHARACTERS = 1_000
 WINDOW_CONNECTIONS = 8_000_000  # in the convolutions and poolings of an imported model

@@ -3,8 +3,8 @@
 import json
 import re
 
-_WORDS = "and|or|not|xor|nand|nor|xnor|iff|implies|unless|true|false"
-_PLAIN_NAME = re.compile(rf"(?!({_WORDS})\b)[^\W\d]\w*(\[[0-9]+\])*+", re.IGNORECASE)
+RESERVED_WORDS = "and|or|not|xor|nand|nor|xnor|iff|implies|unless|true|false"
+_PLAIN_NAME = re.compile(rf"(?!({RESERVED_WORDS})\b)[^\W\d]\w*(\[[0-9]+\])*+", re.IGNORECASE)
 
 
 def quoted(name: str) -> str:

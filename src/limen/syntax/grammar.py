@@ -1,83 +1,46 @@
-"""The one grammar of networks and formulas: text in, syntax trees out."""
+"""The one grammar of networks and formulas: an operator-precedence parser.
 
-import itertools
+    statement   = definition | declaration | field
+    definition  = expressions ["=" expressions ["unless" expressions]]
+    declaration = key {name ["=" (name | number)] [","]}
+    field       = key JSON
+
+An expression is numbers, names, lagged names, calls and brackets, joined by the operators in
+`_RANKS`. The parser keeps its own stack, so nesting costs no recursion.
+"""
+
 import json
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable
 from fractions import Fraction
-from functools import cache
-from importlib.resources import files
-from typing import Any, NamedTuple, TypeVar
-
-from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken
-from lark.lark import PostLex
+from typing import Any, NamedTuple, NoReturn, final
 
 from limen.support import limits
 from limen.support.errors import LimitError, ReadError, excerpt
-from limen.support.files import plain_lines
-from limen.support.numbers import Exact, exact
+from limen.support.numbers import exact
+from limen.syntax.tokens import Token, as_scanned, column_of, scan
+from limen.syntax.trees import (
+    Apply,
+    Declaration,
+    Definition,
+    Expression,
+    Field,
+    Literal,
+    Name,
+    Statement,
+    WeightedSum,
+)
 
-T = TypeVar("T")
-
-
-class Literal(NamedTuple):
-    value: Exact
-
-
-class Name(NamedTuple):
-    text: str
-    lag: int = 0
-
-
-class Apply(NamedTuple):
-    """A chain `a + b - c` has one operator fewer than operands; a prefix or a call has one."""
-
-    form: str  # "chain", "prefix" or "call"
-    operators: tuple[str, ...]
-    operands: tuple["Expression", ...]
-
-
-Expression = Literal | Name | Apply
-
-
-class Definition(NamedTuple):
-    """`names = values unless vetoes  # note`. A bare expression has no names."""
-
-    names: tuple[str, ...]
-    values: tuple[Expression, ...]
-    vetoes: tuple[Expression, ...]
-    line: int = 0
-    note: str = ""
-
-    def formula(self) -> tuple[str, Expression]:
-        """The name and value of a line that has just one of each."""
-        if len(self.names) > 1 or len(self.values) > 1 or self.vetoes:
-            raise ReadError("a line holds one formula; put ; between two, and write 0,5 as 0.5")
-        return self.names[0], self.values[0]
-
-
-class Declaration(NamedTuple):
-    """`key: name, name = value, ...`"""
-
-    key: str
-    entries: tuple[tuple[str, Expression | None], ...]
-    line: int = 0
-
-
-class Field(NamedTuple):
-    """`key: JSON`"""
-
-    key: str
-    value: Any
-    line: int = 0
-
-
-Statement = Definition | Declaration | Field
+# From the loosest binding to the tightest. A run of equal rank is one flat chain.
+_RANKS = {"iff": 1, "implies": 2, "or": 3, "nor": 3, "xor": 4, "xnor": 4, "and": 5, "nand": 5}
+_RANKS |= {"compare": 7, "+": 8, "-": 8, "*": 9, "/": 9, "**": 11}
+_PREFIX_RANKS = {"not": 6, "+": 10, "-": 10, "~": 10}
+_FROM_THE_RIGHT = ("implies", "**")
+_CALLED = ("name", "and", "nand", "or", "nor", "xor", "xnor")
+_NAMES, _NUMBERS = ("name", "quoted"), ("number", "true", "false")
 
 _SIGNS = dict.fromkeys("≥≧⩾", ">=") | dict.fromkeys("≤≦⩽", "<=") | {"≠": "!="}
-_OPERATORS = {"PLUS": "+", "MINUS": "-", "TIMES": "*", "OVER": "/", "POWER": "**", "TILDE": "not"}
-_OPERANDS = {"NAME", "QUOTED", "NUMBER", "TRUTH", "LAG", "_CLOSE"}
 _STRAIGHT_QUOTES = str.maketrans("“”„", '"' * 3)
 _LOWERED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
 # What a line that cannot be read probably meant. The first that fits is given.
@@ -93,18 +56,21 @@ _HINTS = {
 }
 
 
-def parse(text: str, powers: bool = False) -> list[Statement]:
+def parse(text: str, powers: bool = False, sums: bool = False) -> list[Statement]:
     """The statements of a text, one for each line or each part between semicolons.
 
-    With `powers`, ^ is a power and not XOR.
+    With `powers`, ^ is a power and not XOR. With `sums`, a tree may hold a `WeightedSum`.
     """
-    text = plain_lines(text).removeprefix("\ufeff") + "\n"
-    try:
-        statements: Any = _parser(powers).parse(text)
-    except (UnexpectedCharacters, UnexpectedToken) as error:
-        line = text.split("\n", error.line)[error.line - 1].partition("#")[0]
-        raise ReadError(_complaint(error, line[:200]), error.line, error.column) from None
-    return statements
+    text = as_scanned(text)
+    tokens = scan(text, sums)
+    if powers:
+        tokens = (each._replace(kind="**") if each.value == "^" else each for each in tokens)
+    return statements(text, tokens)
+
+
+def statements(text: str, tokens: Iterable[Token]) -> list[Statement]:
+    """The statements that a text's tokens make."""
+    return _Parser(text, tokens).statements()
 
 
 def plain_powers(text: str) -> str:
@@ -120,188 +86,213 @@ def plain_powers(text: str) -> str:
     )
 
 
-def fold(tree: Expression, visit: Callable[[Expression, list[T]], T]) -> T:
-    """Visit a tree from its leaves up, left to right. Its depth costs no Python stack."""
-    results: list[T] = []
-    waiting = [(tree, False)]
-    while waiting:
-        node, ready = waiting.pop()
-        if not isinstance(node, Apply):
-            results.append(visit(node, []))
-        elif ready:
-            count = len(node.operands)
-            results[-count:] = [visit(node, results[-count:])]
-        else:
-            waiting.append((node, True))
-            waiting.extend((operand, False) for operand in reversed(node.operands))
-    return results[0]
+class _Pending(NamedTuple):
+    """An operator or a bracket whose last operand is still being read."""
+
+    rank: int  # 0 for a bracket
+    form: str
+    operators: list[str]
+    operands: list[Any]
+    depth: int
+
+    def closed(self, last: Any) -> Any:
+        if self.form == "bracket":
+            return last
+        if self.operators == ["-"] and self.form == "prefix" and isinstance(last, Literal):
+            return Literal(-last.value)
+        return Apply(self.form, tuple(self.operators), (*self.operands, last))
 
 
-def names_in(*trees: Expression) -> Iterator[Name]:
-    """The names that the trees read, left to right."""
-    waiting = list(reversed(trees))
-    while waiting:
-        node = waiting.pop()
-        if isinstance(node, Name):
-            yield node
-        elif isinstance(node, Apply):
-            waiting.extend(reversed(node.operands))
+@final
+class _Parser:
+    def __init__(self, text: str, tokens: Iterable[Token]) -> None:
+        self._text, self._tokens = text, iter(tokens)
+        self._token = Token("end", "", 1, 0)
+
+    def statements(self) -> list[Statement]:
+        found: list[Statement] = []
+        for token in self._tokens:
+            self._token = token
+            if self._token.kind == "key":
+                found.append(self._declaration())
+            elif self._token.kind == "field":
+                found.append(_field(self._take()))
+            elif self._token.kind != "end":
+                found.append(self._definition())
+            if self._token.kind != "end":
+                self._fail()
+        return found
+
+    def _take(self) -> Token:
+        taken = self._token
+        self._token = next(self._tokens, None) or taken._replace(kind="end", value="")
+        return taken
+
+    def _definition(self) -> Definition:
+        left = self._expressions()
+        if self._token.kind != "=":
+            return Definition((), left, (), self._token.line, self._token.value[1:].strip())
+        line = self._take().line
+        values, vetoes = self._expressions(), ()
+        if self._token.kind == "unless":
+            self._take()
+            vetoes = self._expressions()
+        if self._token.kind != "end":
+            self._fail()
+        names = tuple(name.text for name in left if isinstance(name, Name) and not name.lag)
+        if len(names) < len(left):
+            raise ReadError("only a name can stand before =; a comparison is ==", line)
+        return Definition(names, values, vetoes, line, self._token.value[1:].strip())
+
+    def _declaration(self) -> Declaration:
+        key = self._take()
+        entries = []
+        while self._token.kind in _NAMES:
+            name, value = self._name(self._take()), None
+            if self._token.kind == "=":
+                self._take()
+                value = self._name_or_number()
+            entries.append((name, value))
+            if self._token.kind == ",":
+                self._take()
+        words = " ".join(key.value[:-1].lower().split())
+        return Declaration(re.sub("put$", "puts", words), tuple(entries), key.line)
+
+    def _name_or_number(self) -> Expression:
+        if self._token.kind in _NAMES:
+            return Name(self._name(self._take()))
+        sign = -1 if self._token.kind == "-" and self._take() else 1
+        if self._token.kind not in _NUMBERS:
+            self._fail()
+        return Literal(sign * _number(self._take()).value)
+
+    def _expressions(self) -> tuple[Expression, ...]:
+        """Expressions between commas, up to the first token that belongs to none."""
+        stack = [outermost := _Pending(0, "list", [], [], 0)]
+        value = self._operand(stack)
+        while True:
+            kind = self._token.kind
+            if kind == "prime":
+                self._take()
+                value = Apply("prefix", ("not",), (value,))
+                continue
+            rank = _RANKS.get(kind, 0)
+            while stack[-1].rank > rank:
+                value = stack.pop().closed(value)
+            top = stack[-1]
+            if rank:
+                sign = self._take().value
+                if top.rank < rank or kind in _FROM_THE_RIGHT:
+                    top = self._push(stack, rank, "chain", [], nests=kind in _FROM_THE_RIGHT)
+                top.operators.append(_SIGNS.get(sign, sign) if kind == "compare" else kind)
+            elif kind == ")" and top is not outermost:
+                self._take()
+                value = stack.pop().closed(value)
+                continue
+            elif kind == "," and top.form != "bracket":
+                self._take()
+            elif top is outermost:
+                return (*top.operands, value)
+            else:
+                self._fail()
+            top.operands.append(value)
+            value = self._operand(stack)
+
+    def _operand(self, stack: list[_Pending]) -> Any:
+        """The next number or name. Signs, brackets and calls before it go on the stack."""
+        while True:
+            kind = self._token.kind
+            if kind == "sum":
+                return WeightedSum(*self._take().value)
+            if kind == "terms":  # a list of minterms, which is a tree already
+                return self._take().value
+            if kind in _NUMBERS:
+                return _number(self._take())
+            if kind in _PREFIX_RANKS and (kind != "not" or stack[-1].rank <= _PREFIX_RANKS[kind]):
+                self._take()
+                self._push(stack, _PREFIX_RANKS[kind], "prefix", ["not" if kind == "~" else kind])
+                continue
+            if kind == "(":
+                self._take()
+                self._push(stack, 0, "bracket", [])
+                continue
+            if kind not in _CALLED and kind != "quoted":
+                self._fail()
+            token = self._take()
+            if self._token.kind == "(" and kind != "quoted":
+                self._take()
+                self._push(stack, 0, "call", [token.value.lower() if kind == "name" else kind])
+            elif kind not in _NAMES:
+                self._fail()
+            elif self._token.kind == "lag":
+                ticks = "".join(filter(str.isdigit, self._take().value))
+                return Name(self._name(token), int(ticks or 0))
+            else:
+                return Name(self._name(token))
+
+    def _push(
+        self, stack: list[_Pending], rank: int, form: str, operators: list[str], nests: bool = True
+    ) -> _Pending:
+        stack.append(_Pending(rank, form, operators, [], stack[-1].depth + nests))
+        if stack[-1].depth > limits.NESTING:
+            raise limits.too_deep(limits.NESTING, self._token.line)
+        return stack[-1]
+
+    def _name(self, token: Token) -> str:
+        text: str = token.value
+        if token.kind == "name":
+            # Accents that macOS keeps apart are joined. Other names stay as they were saved.
+            apart = not text.isascii() and any(map(unicodedata.combining, text))
+            return unicodedata.normalize("NFC", text) if apart else text
+        if text[0] != '"':
+            return text[1:-1]
+        try:
+            return json.loads(text, strict=False)
+        except ValueError:
+            column = column_of(self._text, token)
+            raise ReadError(f"{excerpt(text)} has a bad escape", token.line, column) from None
+
+    def _fail(self) -> NoReturn:
+        token, column = self._token, column_of(self._text, self._token)
+        line = self._text[token.place - column + 1 :][:200].partition("\n")[0].partition("#")[0]
+        raise ReadError(_complaint(token, line), token.line, column)
 
 
-def in_usual_order(names: Iterable[str]) -> list[str]:
-    """
-    >>> in_usual_order(["y", "x10", "x2"])
-    ['x2', 'x10', 'y']
-    """
-    return sorted(names, key=lambda name: re.sub(r"\d+", lambda run: run[0].zfill(20), name))
-
-
-def _complaint(error: UnexpectedCharacters | UnexpectedToken, line: str) -> str:
-    hint = next((hint for pattern, hint in _HINTS.items() if re.search(pattern, line)), "")
-    if isinstance(error, UnexpectedCharacters):
-        fault = f"unexpected {error.char!r}"
-    elif error.token.type in ("END", "$END"):
+def _complaint(token: Token, line: str) -> str:
+    if token.kind == "end":
         return "the line ends too early"
-    elif error.token.type in ("NAME", "QUOTED", "NUMBER", "TRUTH", "_OPEN", "TILDE"):
-        fault = f"an operator is missing before {excerpt(error.token)}"
+    hint = next((hint for pattern, hint in _HINTS.items() if re.search(pattern, line)), "")
+    if token.kind in (*_NAMES, *_NUMBERS, "(", "~"):
+        fault = f"an operator is missing before {excerpt(token.value)}"
         hint = hint or "a product is written 2*a"
     else:
-        fault = f"unexpected {excerpt(error.token)}"
-        hint = hint or "a comparison is written == or >=" * (error.token.type == "EQUALS")
+        fault = f"unexpected {excerpt(token.value)}"
+        if token.kind == "=":
+            hint = hint or "a comparison is written == or >="
     return f"{fault}; {hint}" if hint else fault
 
 
-class _Lines(PostLex):
-    """Lets a statement run on inside brackets or after an operator, and bounds its nesting."""
-
-    def __init__(self, powers: bool) -> None:
-        self._powers = powers
-
-    def process(self, stream: Iterator[Token]) -> Iterator[Token]:
-        brackets: list[Token] = []
-        unfinished = 0  # operators and brackets since the last operand
-        tower = 0  # a -> b -> c and a ** b ** c nest without brackets
-        for token in stream:
-            if self._powers and token == "^":
-                token.type = "POWER"
-            kind = token.type
-            if kind in ("IMPLIES", "POWER"):
-                tower += 1
-            elif kind not in ("NAME", "QUOTED", "NUMBER", "TRUTH", "LAG", "TILDE"):
-                tower = 0
-            if kind == "END":
-                if token != ";" and (brackets or unfinished):
-                    continue
-                unfinished = 0
-            elif kind in _OPERANDS or kind in ("KEY", "FIELD"):
-                unfinished = 0
-                if kind == "_CLOSE" and brackets:
-                    brackets.pop()
-            else:
-                unfinished += 1
-                if kind == "_OPEN":
-                    brackets.append(token)
-                if max(unfinished, len(brackets), tower) > limits.NESTING:
-                    raise limits.too_deep(limits.NESTING, token.line)
-            yield token
-        if brackets:
-            raise ReadError("this bracket is never closed", brackets[-1].line, brackets[-1].column)
+def _number(token: Token) -> Literal:
+    text = token.value
+    if len(text) < 20 and text.isdigit():
+        return Literal(int(text))
+    if token.kind != "number":
+        return Literal(int(token.kind == "true"))
+    if len(text) > limits.DIGITS or abs(int(text.lower().partition("e")[2] or 0)) > limits.DIGITS:
+        raise LimitError(f"a number has more than {limits.DIGITS:,} digits", token.line)
+    return Literal(exact(Fraction(text)))
 
 
-def _operator(token: Token) -> str:
-    if token.type == "COMPARE":
-        return _SIGNS.get(token, str(token))
-    return token.lower() if token.type == "NAME" else _OPERATORS.get(token.type, token.type.lower())
-
-
-class _Trees(Transformer[Token, Any]):
-    """One method for each rule of grammar.lark."""
-
-    def start(self, parts: list[Any]) -> list[Statement]:
-        statements = []
-        for part, end in itertools.pairwise(parts):
-            if isinstance(part, Definition):
-                part = part._replace(line=part.line or end.line, note=end[1:].strip())
-            if not isinstance(part, Token):
-                statements.append(part)
-        return statements
-
-    def end(self, parts: list[Any]) -> Token:
-        return parts[0]
-
-    def definition(self, parts: list[Any]) -> Definition:
-        left, equals, values, _, vetoes = parts
-        if equals is None:
-            return Definition((), left, ())
-        if not all(isinstance(name, Name) and not name.lag for name in left):
-            raise ReadError("only a name can stand before =; a comparison is ==", equals.line)
-        return Definition(tuple(name.text for name in left), values, vetoes or (), equals.line)
-
-    def declaration(self, parts: list[Any]) -> Declaration:
-        key = re.sub("put$", "puts", " ".join(parts[0][:-1].lower().split()))
-        return Declaration(key, tuple(parts[1:]), parts[0].line)
-
-    def entry(self, parts: list[Any]) -> tuple[str, Expression | None]:
-        return parts[0].text, parts[2]
-
-    def field(self, parts: list[Any]) -> Field:
-        key, _, rest = (part.strip() for part in parts[0].partition(":"))
-        rest = rest if '"' in rest else rest.translate(_STRAIGHT_QUOTES)
-        try:
-            value, end = json.JSONDecoder().raw_decode(rest)
-            if rest[end:].lstrip("; \t\xa0").lstrip()[:1] not in ("", "#"):
-                raise ValueError
-        except RecursionError:
-            raise limits.too_deep(limits.RECURSION, parts[0].line) from None
-        except ValueError:
-            hint = 'one JSON value, such as 2 or ["cat", "dog"]'
-            raise ReadError(f"{key}: takes {hint}", parts[0].line) from None
-        return Field(key.lower(), value, parts[0].line)
-
-    def several(self, parts: list[Any]) -> tuple[Expression, ...]:
-        return tuple(parts)
-
-    def chain(self, parts: list[Any]) -> Apply:
-        return Apply("chain", tuple(map(_operator, parts[1::2])), tuple(parts[::2]))
-
-    def prefix(self, parts: list[Any]) -> Expression:
-        operator, operand = _operator(parts[0]), parts[1]
-        if operator == "-" and isinstance(operand, Literal):
-            return Literal(-operand.value)
-        return Apply("prefix", (operator,), (operand,))
-
-    def call(self, parts: list[Any]) -> Apply:
-        return Apply("call", (_operator(parts[0]),), parts[1])
-
-    def number(self, parts: list[Any]) -> Literal:
-        token = parts[0]
-        if token.type == "TRUTH":
-            return Literal(int(token.lower() == "true"))
-        exponent = token.lower().partition("e")[2]
-        if len(token) > limits.DIGITS or abs(int(exponent or 0)) > limits.DIGITS:
-            raise LimitError(f"a number has more than {limits.DIGITS:,} digits", token.line)
-        return Literal(int(token) if token.isdigit() else exact(Fraction(token)))
-
-    def name(self, parts: list[Any]) -> Name:
-        token = parts[0]
-        if token.type == "NAME":
-            # Accents that macOS keeps apart are joined. Other names stay as they were saved.
-            apart = not token.isascii() and any(map(unicodedata.combining, token))
-            return Name(unicodedata.normalize("NFC", token) if apart else str(token))
-        if token[0] != '"':
-            return Name(token[1:-1])
-        try:
-            return Name(json.loads(token, strict=False))
-        except ValueError:
-            raise ReadError(
-                f"{excerpt(token)} has a bad escape", token.line, token.column
-            ) from None
-
-    def lagged(self, parts: list[Any]) -> Name:
-        return Name(parts[0].text, int("".join(filter(str.isdigit, parts[1])) or 0))
-
-
-@cache
-def _parser(powers: bool) -> Lark:
-    grammar = files(__package__).joinpath("grammar.lark").read_text("utf-8")
-    return Lark(grammar, parser="lalr", lexer="basic", postlex=_Lines(powers), transformer=_Trees())
+def _field(token: Token) -> Field:
+    key, _, rest = (part.strip() for part in token.value.partition(":"))
+    rest = rest if '"' in rest else rest.translate(_STRAIGHT_QUOTES)
+    try:
+        value, end = json.JSONDecoder().raw_decode(rest)
+        if rest[end:].lstrip("; \t\xa0").lstrip()[:1] not in ("", "#"):
+            raise ValueError
+    except RecursionError:
+        raise limits.too_deep(limits.RECURSION, token.line) from None
+    except ValueError:
+        hint = 'one JSON value, such as 2 or ["cat", "dog"]'
+        raise ReadError(f"{key}: takes {hint}", token.line) from None
+    return Field(key.lower(), value, token.line)

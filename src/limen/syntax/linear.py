@@ -8,7 +8,7 @@ from typing import Generic, TypeVar, final
 from limen.support import limits
 from limen.support.errors import LimitError, ReadError
 from limen.support.numbers import Exact, exact
-from limen.syntax.grammar import Apply
+from limen.syntax.trees import Apply
 
 Key = TypeVar("Key", bound=Hashable)
 

@@ -6,7 +6,7 @@ from typing import final
 
 from limen.support.errors import ReadError, excerpt, listed
 from limen.support.topological import dependency_order
-from limen.syntax.grammar import Declaration, Definition, Field, Name, Statement, names_in
+from limen.syntax.trees import Declaration, Definition, Field, Name, Statement, links_in
 
 
 @final
@@ -34,7 +34,7 @@ def outline(
             )
     lists = [each for each in declarations if isinstance(each, Declaration)]
     definitions = [each for each in statements if isinstance(each, Definition)]
-    reads = [list(names_in(*each.values, *each.vetoes)) for each in definitions]
+    reads = [links_in(*each.values, *each.vetoes) for each in definitions]
     definitions = _name_bare(definitions, reads, lists, reserved)
 
     lines: dict[str, int] = {}
@@ -89,7 +89,7 @@ def outline(
 
 def _name_bare(
     definitions: list[Definition],
-    reads: list[list[Name]],
+    reads: list[list[tuple[str, int]]],
     lists: list[Declaration],
     reserved: Collection[str],
 ) -> list[Definition]:
@@ -101,7 +101,7 @@ def _name_bare(
         raise ReadError(
             "this line needs a name, as in y = ...; a comment starts with #", bare[0].line
         )
-    taken = {name.text for names in reads for name in names} | set(reserved)
+    taken = {name for names in reads for name, _ in names} | set(reserved)
     taken.update(name for each in definitions for name in each.names)
     taken.update(name for each in lists if each.key != "outputs" for name, _ in each.entries)
     name = "out" if "y" in taken else "y"

@@ -1,18 +1,29 @@
 """Reading a network from the text form."""
 
+import gc
 from dataclasses import fields
-from typing import Any
+from typing import Any, cast
 
-from limen.network.activations import BOOLEAN, GROUPED, Activation
+from limen.network.activations import BOOLEAN, GROUPED, RECORDS, Activation
 from limen.network.builder import Builder
 from limen.network.metadata import Meaning
 from limen.network.network import Network
 from limen.support.errors import LimenError, ReadError, excerpt, listed, located
-from limen.support.numbers import as_float
+from limen.support.numbers import as_float, exact
 from limen.syntax import grammar
-from limen.syntax.grammar import Apply, Definition, Expression, Field, Literal, Name
 from limen.syntax.linear import ARITHMETIC, Linear, calculate
 from limen.syntax.outline import outline
+from limen.syntax.trees import (
+    Apply,
+    Definition,
+    Expression,
+    Field,
+    Literal,
+    Name,
+    WeightedSum,
+    fold,
+    names_in,
+)
 
 _KEYS = (
     "inputs",
@@ -26,7 +37,18 @@ _COMPARISONS = {">=": "threshold", ">": "strict", "<=": "threshold", "<": "stric
 
 
 def parse_network(text: str) -> Network:
-    frame = outline(grammar.parse(text), _KEYS)
+    # A large text makes millions of tuples and no cycle, and the collector would go over them all.
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return _network(text)
+    finally:
+        if was_collecting:
+            gc.enable()
+
+
+def _network(text: str) -> Network:
+    frame = outline(grammar.parse(text, sums=True), _KEYS)
     lines = {name: each.line for each in frame.definitions for name in each.names}
     meaning: dict[str, Any] = {}
     initial: dict[str, float] = {}
@@ -79,13 +101,12 @@ def _add(builder: Builder, definition: Definition, initial: list[float], single:
         raise ReadError("unless follows a threshold and lists signals, as in a >= 1 unless b, c")
     if kind in BOOLEAN and not set(initial) <= {0, 1}:
         raise ReadError("a unit that fires or not starts at 0 or 1")
-    parts = [(each.terms, each.constant) for each in sums]
     if kind in GROUPED:
-        builder.group(parts, kind, names=names, note=note, initial=initial, float32=single)
+        builder.group(sums, kind, names=names, note=note, initial=initial, float32=single)
     else:
-        vetoes = grammar.names_in(*definition.vetoes)
+        vetoes = names_in(*definition.vetoes)
         builder.unit(
-            *parts[0],
+            *sums[0],
             kind,
             name=names[0],
             unless=vetoes,
@@ -95,20 +116,34 @@ def _add(builder: Builder, definition: Definition, initial: list[float], single:
         )
 
 
-def _activation_and_sums(tree: Expression) -> tuple[str, list[Linear[Name]]]:
+def _activation_and_sums(tree: Expression) -> tuple[str, list[WeightedSum]]:
     if isinstance(tree, Apply):
         operator = tree.operators[0]
-        if tree.form == "call" and operator in list(Activation):
-            return operator, [grammar.fold(each, _linear) for each in tree.operands]
+        if tree.form == "call" and operator in RECORDS:
+            return operator, [_sum(each) for each in tree.operands]
         if operator in _COMPARISONS and len(tree.operands) == 2:
-            left, right = (grammar.fold(each, _linear) for each in tree.operands)
-            return _COMPARISONS[operator], [
-                left.minus(right) if ">" in operator else right.minus(left)
-            ]
-    return Activation.LINEAR, [grammar.fold(tree, _linear)]
+            greater, less = tree.operands if ">" in operator else reversed(tree.operands)
+            return _COMPARISONS[operator], [_difference(greater, less)]
+    return Activation.LINEAR, [_sum(tree)]
 
 
-def _linear(node: Expression, operands: list[Linear[Name]]) -> Linear[Name]:
+def _difference(a: Expression | WeightedSum, b: Expression) -> WeightedSum:
+    if isinstance(a, WeightedSum) and not a.constant and isinstance(b, Literal):
+        return WeightedSum(a.weights, -b.value)
+    return _sum(Apply("chain", ("-",), (cast(Expression, a), b)))
+
+
+def _sum(tree: Expression | WeightedSum) -> WeightedSum:
+    if isinstance(tree, WeightedSum):
+        return tree
+    found = fold(tree, _linear)
+    return WeightedSum(dict(found.terms.items()), found.constant)
+
+
+def _linear(node: Expression | WeightedSum, operands: list[Linear[Name]]) -> Linear[Name]:
+    if isinstance(node, WeightedSum):
+        terms = {Name(*key): exact(weight) for key, weight in node.weights.items() if weight}
+        return Linear(terms, exact(node.constant))
     if isinstance(node, Literal):
         return Linear({}, node.value)
     if isinstance(node, Name):
@@ -116,8 +151,8 @@ def _linear(node: Expression, operands: list[Linear[Name]]) -> Linear[Name]:
     operator = node.operators[0]
     if operator in ARITHMETIC:
         return calculate(node, operands)
-    if node.form == "call" and operator not in list(Activation):
-        if any(name.text == "t" for name in grammar.names_in(node)):
+    if node.form == "call" and operator not in RECORDS:
+        if any(name.text == "t" for name in names_in(node)):
             raise ReadError(f"{excerpt(operator)} is not an activation; a lag is written a[t-1]")
         raise ReadError(f"{excerpt(operator)} is not an activation; use {listed(Activation)}")
     if operator == "implies":

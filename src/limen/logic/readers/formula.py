@@ -1,5 +1,6 @@
 """Formulas as people write them: `sum = a ^ b ^ c; carry = a + b + c >= 2`."""
 
+from collections.abc import Mapping
 from functools import partial, reduce
 from itertools import groupby
 
@@ -7,22 +8,59 @@ from limen.circuits.circuit import OPERATORS, Circuit, Tap
 from limen.support import limits
 from limen.support.errors import ReadError, excerpt, listed, located
 from limen.support.numbers import whole_multiples
-from limen.syntax import grammar
-from limen.syntax.grammar import Apply, Declaration, Expression, Literal, Name
+from limen.syntax import grammar, textbook_notation
 from limen.syntax.linear import ARITHMETIC, Linear, calculate
 from limen.syntax.outline import Outline, outline
+from limen.syntax.trees import (
+    Apply,
+    Declaration,
+    Definition,
+    Expression,
+    Literal,
+    Name,
+    fold,
+    names_in,
+)
 
 # Every part of a formula is a sum of signals; a truth value is a sum that is only ever 0 or 1.
 Value = Linear[int]
 
+_KEYS = ("inputs", "outputs", "initially")
+
 
 def read_formulas(text: str) -> Circuit:
-    return circuit_of(outline(grammar.parse(text), ("inputs", "outputs", "initially")))
+    """A text is in the textbook's notation only if it shows that, and has no usual meaning."""
+    if textbook_notation.OVERLINE not in text or not textbook_notation.shows_notation(text):
+        try:
+            statements = grammar.parse(text)
+            circuit = circuit_of(outline(statements, _KEYS))
+        except ReadError:
+            if not textbook_notation.shows_notation(text):
+                raise
+        else:
+            if all(isinstance(each, Definition) and _is_bare_sum(each) for each in statements):
+                textbook_notation.check_not_products(circuit.given, statements[0].line)
+            return circuit
+    statements, dont_cares = textbook_notation.parse(text)
+    return circuit_of(outline(statements, _KEYS), dont_cares)
 
 
-def circuit_of(frame: Outline) -> Circuit:
+def _is_bare_sum(definition: Definition) -> bool:
+    """Whether it is an OR of names and their negations, with no AND in sight."""
+
+    def is_literal(node: Expression) -> bool:
+        return isinstance(node, Name) or (
+            isinstance(node, Apply) and node.form == "prefix" and isinstance(node.operands[0], Name)
+        )
+
+    tree = definition.values[0]
+    is_sum = isinstance(tree, Apply) and tree.form == "chain" and set(tree.operators) == {"or"}
+    return is_sum and isinstance(tree, Apply) and all(map(is_literal, tree.operands))
+
+
+def circuit_of(frame: Outline, dont_cares: Mapping[str, Expression] | None = None) -> Circuit:
     trees = [tree for each in frame.definitions for tree in each.values]
-    lagged = list(dict.fromkeys(name for name in grammar.names_in(*trees) if name.lag))
+    lagged = list(dict.fromkeys(name for name in names_in(*trees) if name.lag))
     circuit = Circuit([*frame.inputs, *(f"{name}[t-{lag}]" for name, lag in lagged)])
     values: dict[Name, Value] = {}
     for signal, name in zip(circuit.graph.inputs, [*map(Name, frame.inputs), *lagged]):
@@ -32,7 +70,7 @@ def circuit_of(frame: Outline) -> Circuit:
     for definition in frame.definitions:
         with located(line=definition.line):
             own, tree = definition.formula()
-            value = grammar.fold(tree, partial(_evaluate, circuit, values))
+            value = fold(tree, partial(_evaluate, circuit, values))
             if own in wanted or (value.terms and _is_truth(value)):
                 circuit.name(signal := _signal(circuit, value), own)
                 value = Linear({signal: 1})
@@ -40,6 +78,10 @@ def circuit_of(frame: Outline) -> Circuit:
     circuit.outputs = {
         name: _signal(circuit, values[Name(part)]) for name, part in frame.outputs.items()
     }
+    for name, tree in (dont_cares or {}).items():
+        if name in circuit.outputs:
+            free = fold(tree, partial(_evaluate, circuit, values))
+            circuit.dont_cares[name] = _signal(circuit, free)
     initial = _initial_values(frame)
     circuit.taps = [
         Tap(_signal(circuit, values[Name(n)]), lag, initial.get(n, 0)) for n, lag in lagged
@@ -129,8 +171,8 @@ def _is_truth(value: Value) -> bool:
 def _signal(circuit: Circuit, value: Value) -> int:
     if not _is_truth(value):
         raise ReadError(
-            "a sum is a number, not true or false: + is never OR. "
-            "Write a | b for OR, or compare the sum, as in a + b >= 1"
+            "a sum is a number, not true or false: + is never OR without a prime or a head such as "
+            "F(a, b) =. Write a | b for OR, or compare the sum, as in a + b >= 1"
             if value.terms
             else f"{excerpt(value.constant)} is a number, not true or false"
         )

@@ -3,7 +3,7 @@
 from limen.properties.statement import Conditions
 from limen.support.errors import ReadError, excerpt
 from limen.syntax import grammar
-from limen.syntax.grammar import Definition
+from limen.syntax.trees import Definition, names_in
 
 _LONGEST_TITLE = 80
 
@@ -17,7 +17,7 @@ def read_conditions(text: str) -> Conditions:
             raise ReadError(f"{line.key}: has no place in a property", line.line)
         if len(line.names) > 1 or len(line.values) > 1 or line.vetoes:
             raise ReadError("a line holds one condition; join two with & or ;", line.line)
-        used.update(name.text for name in grammar.names_in(*line.values))
+        used.update(name.text for name in names_in(*line.values))
         if line.names and line.names[0] in used:
             raise ReadError(f"{excerpt(line.names[0])} is used before it is defined", line.line)
         lines.append(line)

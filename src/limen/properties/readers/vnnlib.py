@@ -13,7 +13,7 @@ from limen.properties.statement import Conditions
 from limen.support import files, limits
 from limen.support.errors import ReadError, excerpt, listed, located
 from limen.support.numbers import exact
-from limen.syntax.grammar import Apply, Definition, Expression, Literal, Name
+from limen.syntax.trees import Apply, Definition, Expression, Literal, Name
 
 ENDINGS = (".vnnlib",)
 

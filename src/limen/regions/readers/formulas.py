@@ -14,9 +14,9 @@ from limen.support import limits
 from limen.support.errors import ReadError, excerpt, located
 from limen.support.numbers import as_float
 from limen.syntax import grammar
-from limen.syntax.grammar import Apply, Expression, Literal, Name
 from limen.syntax.linear import ARITHMETIC, Linear, calculate, total
 from limen.syntax.outline import outline
+from limen.syntax.trees import Apply, Declaration, Expression, Literal, Name, fold, in_usual_order
 from limen.synthesis.textbook import gate_by_gate
 from limen.verify.halfspaces import HalfSpace, plane_of
 
@@ -31,17 +31,15 @@ _NOT_FLAT = "a region is made of linear inequalities and balls, such as x**2 + y
 def read_inequalities(text: str, tolerance: float | None) -> Inequalities:
     statements = grammar.parse(_SQUARE.sub(r"\1**", grammar.plain_powers(text)))
     frame = outline(statements, ("inputs", "real inputs", "outputs"))
-    if not any(
-        isinstance(each, grammar.Declaration) and "inputs" in each.key for each in statements
-    ):
-        frame = replace(frame, inputs=dict.fromkeys(grammar.in_usual_order(frame.inputs), True))
+    if not any(isinstance(each, Declaration) and "inputs" in each.key for each in statements):
+        frame = replace(frame, inputs=dict.fromkeys(in_usual_order(frame.inputs), True))
     if not frame.inputs:
         raise ReadError("a region needs an input, as in x >= 0")
     reader, definitions = _Reader(list(frame.inputs)), []
     for definition in frame.definitions:
         with located(line=definition.line):
             name, tree = definition.formula()
-            value = grammar.fold(tree, reader.visit)
+            value = fold(tree, reader.visit)
             if isinstance(value, Linear) and name not in frame.outputs.values():
                 reader.values[name] = value
             else:

@@ -4,9 +4,8 @@ from collections.abc import Callable
 from functools import partial, reduce
 
 from limen.support.errors import ReadError, excerpt
-from limen.syntax import grammar
-from limen.syntax.grammar import Apply, Expression, Literal, Name
 from limen.syntax.linear import ARITHMETIC, Linear, calculate
+from limen.syntax.trees import Apply, Expression, Literal, Name, fold
 from limen.verify.bounding.logic import Truth
 from limen.verify.bounding.query import Amount, Query, constant, signal
 
@@ -17,7 +16,7 @@ _NEGATED = {"nand": "and", "nor": "or", "xnor": "xor", "iff": "xor"}
 
 def interpret(query: Query, tree: Expression, look_up: Callable[[str], Term]) -> Term:
     """The value of a formula, given that of each name. Numbers alone give a plain answer."""
-    return grammar.fold(tree, partial(_visit, query, look_up))
+    return fold(tree, partial(_visit, query, look_up))
 
 
 def as_truth(query: Query, term: Term) -> Truth:
