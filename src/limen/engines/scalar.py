@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from limen.network.network import Network
 
 _KINDS = list(Activation)
-_THRESHOLD, _STRICT, _LINEAR, _RELU, _SIGMOID, _TANH, _SOFTMAX, _WINNER = range(len(_KINDS))
+_THRESHOLD, _STRICT, _LINEAR, _RELU, _SIGMOID, _TANH, _SOFTMAX, _WINNER = range(8)
 _SINGLE, _KIND, _END = range(3)  # the columns of a unit's flags
 _PIECE_WORK = 1 << 24  # so that Ctrl-C is answered
 
