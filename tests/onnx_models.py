@@ -47,4 +47,5 @@ def by_onnxruntime(model, rows):
     port = session.get_inputs()[0]
     shape = [size if isinstance(size, int) else 1 for size in port.shape]
     runs = (session.run(None, {port.name: np.resize(np.float32(row), shape)})[0] for row in rows)
-    return np.array([run[0] if len(shape) > 1 and shape[0] > 1 else run for run in runs]).reshape(len(rows), -1)
+    is_batch = len(shape) > 1 and shape[0] > 1
+    return np.array([run[0] if is_batch else run for run in runs]).reshape(len(rows), -1)

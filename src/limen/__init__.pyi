@@ -15,6 +15,7 @@ from .network.network import Network
 from .network.verdict import Counterexample, Verdict
 from .properties import Property
 from .regions import Region
+from .regions.linear_pieces import linear_pieces
 from .support.errors import (
     InputError,
     LimenError,
@@ -64,6 +65,7 @@ __all__ = [
     "from_torch",
     "gallery",
     "get_threads",
+    "linear_pieces",
     "load",
     "pack",
     "read",

@@ -54,6 +54,7 @@ def export(
     answer: Annotated[
         str | None, typer.Option(metavar="unsat|sat", help="The answer that a property has.")
     ] = None,
+    boolean_inputs: shared.BooleanInputsOption = False,
     as_json: shared.JsonOption = False,
 ) -> None:
     """Write a network for another tool, in the format of the file's ending."""
@@ -68,9 +69,9 @@ def export(
     if {"relu", "sigmoid"} <= set(forms):
         raise OptionError("give --as relu or --as sigmoid, not both")
     api.applicable(options, () if is_saved else exporters.format_of(output).options)
-    files.require_writable(output)
 
-    network = shared.open_network(net)
+    network = shared.open_network(net, boolean_inputs)
+    files.require_writable(output)
     network = network if ticks is None else network.unroll(ticks)
     network, claim = _transformed(network, forms, gain, band)
     if is_saved:

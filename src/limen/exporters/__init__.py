@@ -1,7 +1,8 @@
 """Networks for other people's tools, a file for each format."""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from limen.api import applicable
 from limen.exporters import blif, dot, onnx_file, verilog, vnnlib
@@ -21,13 +22,52 @@ FORMATS: dict[str, Format] = {
 }
 
 
-def export(net: Network, path: files.FilePath, **options: Any) -> Export:
-    """Write a network in the format that the file's ending names.
+def export(
+    net: Network,
+    path: files.FilePath,
+    *,
+    dtype: Any = None,
+    tolerance: float | None = None,
+    corner: Sequence[int] | Mapping[str, int] | None = None,
+    answer: Literal["unsat", "sat"] | None = None,
+) -> Export:
+    """Write a network for another tool.
 
-    That is .onnx, .v (Verilog), .blif, .dot or .vnnlib. ONNX takes a `dtype`, "float32" or
-    "float64", and the `tolerance` of a narrower one. A VNN-LIB property takes a `corner`, which
-    is a row of inputs, and the `answer` that it should have: "unsat" or "sat".
+    Parameters
+    ----------
+    net
+        The network.
+    path
+        The file. Its ending names the format: .onnx, .v (Verilog), .blif, .dot or .vnnlib.
+    dtype
+        For ONNX, "float32" or "float64". The default is the narrowest that keeps every answer.
+    tolerance
+        For ONNX in float32, how far that may move an output.
+    corner
+        For VNN-LIB, the row of inputs that the property is about.
+    answer
+        For VNN-LIB, the answer that the property should have.
+
+    Returns
+    -------
+    Export
+        What was written, in a few words.
+
+    Raises
+    ------
+    NetworkError
+        If the format cannot hold this network.
+    OptionError
+        If an option does not apply to the format, or float32 would change the answers.
+
+    Examples
+    --------
+    >>> from tempfile import TemporaryDirectory
+    >>> with TemporaryDirectory() as folder:
+    ...     export(Network.parse("y = a + b >= 2"), f"{folder}/both.v")
+    <Export: Verilog module both, 1 unit>
     """
+    options = {"dtype": dtype, "tolerance": tolerance, "corner": corner, "answer": answer}
     if not isinstance(net, Network):
         raise OptionError("export takes a Network first, and then the file")
     write, known = format_of(path)
@@ -42,7 +82,30 @@ def format_of(path: files.FilePath) -> Format:
 
 
 def to_torch(net: Network, dtype: Any = None, tolerance: float | None = None) -> Any:
-    """A trainable `torch.nn.Module` with the same answers. `to_network()` brings it back."""
+    """A trainable PyTorch module with the same answers.
+
+    Parameters
+    ----------
+    net
+        The network. A threshold unit passes on the gradient of a sigmoid.
+    dtype, tolerance
+        As for `export` to ONNX.
+
+    Returns
+    -------
+    torch.nn.Module
+        Its method `to_network()` brings the trained weights back.
+
+    Raises
+    ------
+    OptionError
+        If float32 is asked for, and would change the answers.
+
+    Examples
+    --------
+    >>> to_torch(Network.parse("y = a + b >= 2"))([[1, 1], [0, 1]]).tolist()
+    [[1.0], [0.0]]
+    """
     from limen.exporters.pytorch import Perceptrons
 
     return Perceptrons(net, dtype, tolerance)

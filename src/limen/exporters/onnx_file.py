@@ -9,7 +9,7 @@ import numpy as np
 from limen.exporters.identifiers import plain
 from limen.exporters.precision import in_floats
 from limen.exporters.product import Export
-from limen.exporters.stages import Plan, Read, Selection, Stage, plan
+from limen.exporters.stages import Read, Schedule, Selection, Stage, schedule
 from limen.network.activations import BOOLEAN, Activation
 from limen.network.network import Network
 from limen.support import limits
@@ -22,7 +22,6 @@ from limen.transforms.relu import rectified
 
 _OPSET, _IR_VERSION = 17, 8  # what older runtimes and the verifiers load
 _SMALL_CELLS, _MOST_CELLS, _CELLS_A_CONNECTION = 1 << 16, 1 << 25, 16
-_OPERATORS = {"relu": "Relu", "sigmoid": "Sigmoid", "tanh": "Tanh"}
 _COMPARISONS = {"threshold": "GreaterOrEqual", "strict": "Greater"}
 
 
@@ -31,7 +30,7 @@ def write(
 ) -> tuple[bytes, Export]:
     onnx = imported("onnx", "ONNX")
     step, kind, given, wanted, caveat = in_floats(without_dead_units(net), dtype, tolerance)
-    steps = plan(step, given, wanted, by_fan_in=True)
+    steps = schedule(step, given, wanted, by_fan_in=True)
     in_blocks = set(step.activations) <= RECTIFIED
     if (
         in_blocks
@@ -42,14 +41,14 @@ def write(
         # Every verifier reads a plain chain of layers, so that is worth some more zeros.
         widths = layer_widths(uniform := rectified(step) if all(step.real_inputs) else step)
         if widths[1:] @ widths[:-1] <= max(_SMALL_CELLS, min(_MOST_CELLS, 2 * steps.block_cells)):
-            steps = plan(step := layered(uniform), given, wanted, by_fan_in=False)
+            steps = schedule(step := layered(uniform), given, wanted, by_fan_in=False)
     if in_blocks and steps.block_cells > _MOST_CELLS + _CELLS_A_CONNECTION * len(step.connections):
         in_blocks = False
         note(
             f"full matrices would hold {steps.block_cells:,} numbers, so this file uses Gather, "
             "which runtimes take and verifiers may not"
         )
-    graph = _Graph(onnx, kind, steps, in_blocks)
+    graph = _GraphWriter(onnx, kind, steps, in_blocks)
     for stage in steps.stages:
         graph.add_stage(stage, [step.units[unit] for unit in stage.units.tolist()])
     model = graph.model(plain(title))
@@ -66,21 +65,29 @@ def write(
     onnx.helper.set_model_props(model, {f"limen.{k}": json.dumps(v) for k, v in facts.items()})
     content = model.SerializeToString()
     summary = [f"ONNX in {kind}", counted(len(model.graph.node), "operator")]
-    summary += [f"a state of {given[-1]:,} that starts as zeros"] * net.clocked
-    return content, Export(", ".join(summary + [caveat] * bool(caveat)))
+    if net.clocked:
+        summary.append(f"a state of {given[-1]:,} that starts as zeros")
+    if caveat:
+        summary.append(caveat)
+    return content, Export(", ".join(summary))
 
 
-def _is_chain(steps: Plan) -> bool:
+def _padded_fan_in(count: int) -> int:
+    """Small counts go by themselves, and the others by powers of two."""
+    return max(count, 1) if count < 5 else 2 ** count.bit_length()
+
+
+def _is_chain(steps: Schedule) -> bool:
     readers = [*(stage.reads for stage in steps.stages), steps.results[0].reads]
     return all([read.tensor for read in reads] == [k] for k, reads in enumerate(readers))
 
 
 @final
-class _Graph:
+class _GraphWriter:
     """With `in_blocks`, every choice of columns is a matrix product, as verifiers need."""
 
-    def __init__(self, onnx: Any, dtype: str, steps: Plan, in_blocks: bool) -> None:
-        self._onnx, self._dtype, self._plan, self._in_blocks = onnx, dtype, steps, in_blocks
+    def __init__(self, onnx: Any, dtype: str, steps: Schedule, in_blocks: bool) -> None:
+        self._onnx, self._dtype, self._schedule, self._in_blocks = onnx, dtype, steps, in_blocks
         self._type = onnx.helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
         self._model = onnx.helper.make_model(
             onnx.GraphProto(),
@@ -101,7 +108,7 @@ class _Graph:
         if not stage.reads and not self._in_blocks:  # constants get their rows from any signal
             tensor = self._narrowest()
             stage = stage._replace(
-                reads=[Read(tensor, np.arange(min(1, self._plan.widths[tensor])))]
+                reads=[Read(tensor, np.arange(min(1, self._schedule.widths[tensor])))]
             )
         if self._in_blocks:
             sums = self._by_blocks(stage.reads, stage.matrix(), stage.bias)
@@ -116,9 +123,9 @@ class _Graph:
 
     def model(self, title: str) -> Any:
         graph, describe = self._graph, self._onnx.helper.make_tensor_value_info
-        for port, width in zip(self._ports, self._plan.widths):
+        for port, width in zip(self._ports, self._schedule.widths):
             graph.input.append(describe(port, self._type, ["rows", width]))
-        for port, result in zip(("output", "next_state"), self._plan.results):
+        for port, result in zip(("output", "next_state"), self._schedule.results):
             tensor = self._selected(result)
             is_read = len(self._ports) > 1 and tensor in self._tensors
             if is_read or not graph.node or graph.node[-1].output[0] != tensor:
@@ -134,14 +141,14 @@ class _Graph:
         reads, order = result
         in_order = np.array_equal(order, np.arange(len(order)))
         is_last = reads[0].tensor == len(self._tensors) - 1 > 0 and len(self._ports) == 1
-        if self._in_blocks and not (in_order and is_last and self._plan.is_whole(reads[0])):
+        if self._in_blocks and not (in_order and is_last and self._schedule.is_whole(reads[0])):
             return self._by_blocks(reads, order[:, None] == np.arange(order.max() + 1), None)
         tensor = self._gathered(reads)
         return self._turned(tensor if in_order else self._picked(tensor, order))
 
     def _by_blocks(self, reads: list[Read], matrix: Array, bias: Array | None) -> str:
         """A product for each tensor that is read. Constants read the narrowest, with zeros."""
-        widths, total = self._plan.widths, ""
+        widths, total = self._schedule.widths, ""
         for tensor, columns in reads or [Read(self._narrowest(), np.arange(0))]:
             block = np.zeros((len(matrix), widths[tensor]), self._dtype)
             block[:, columns], matrix = matrix[:, : len(columns)], matrix[:, len(columns) :]
@@ -150,7 +157,7 @@ class _Graph:
         return total
 
     def _narrowest(self) -> int:
-        widths = self._plan.widths[: len(self._tensors)]
+        widths = self._schedule.widths[: len(self._tensors)]
         return min(range(len(widths)), key=lambda tensor: widths[tensor] or np.inf)
 
     def _product(self, tensor: str, matrix: Array, bias: Array | None) -> str:
@@ -166,8 +173,9 @@ class _Graph:
         source, parts, unit = self._gathered(stage.reads), [], 0
         counts = np.bincount(stage.targets, minlength=len(stage.units))
         starts = np.append(0, counts.cumsum())
-        for _, run in groupby(counts.tolist(), lambda n: max(n, 1) if n < 5 else -n.bit_length()):
-            units = np.arange(unit, unit := unit + len(list(run)))
+        for _, run in groupby(counts.tolist(), _padded_fan_in):
+            units = np.arange(unit, unit + len(list(run)))
+            unit += len(units)
             own = np.arange(starts[units[0]], starts[unit])
             places = own - starts[stage.targets[own]], stage.targets[own] - units[0]
             sources, weights = np.zeros((2, max(1, counts[units].max()), len(units)))
@@ -185,15 +193,17 @@ class _Graph:
         if kind == Activation.WINNER:
             places = self._constant(np.expand_dims(np.arange(count), 1 - self._axis))
             return self._node("Equal", self._node("ArgMax", sums, axis=self._axis), places)
-        if kind == Activation.SOFTMAX:
-            return self._node("Softmax", sums, axis=self._axis)
-        return sums if kind == Activation.LINEAR else self._node(_OPERATORS[kind], sums)
+        if kind == Activation.LINEAR:
+            return sums
+        assert kind.record.operator is not None
+        axis = {"axis": self._axis} if kind.record.grouped else {}
+        return self._node(kind.record.operator, sums, **axis)
 
     def _gathered(self, reads: list[Read]) -> str:
         return self._joined(
             [
                 self._tensors[read.tensor]
-                if self._plan.is_whole(read)
+                if self._schedule.is_whole(read)
                 else self._picked(self._tensors[read.tensor], read.columns)
                 for read in reads
             ]

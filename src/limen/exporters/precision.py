@@ -17,6 +17,7 @@ from limen.transforms.lines import clear_of_lines, extent
 from limen.transforms.relu import input_ramps
 from limen.transforms.unroll import one_tick
 
+_RUNTIME_ROUNDINGS = 16
 _USUAL_SHARE = 1e-4  # of an output's size, or of the lines' extent, that float32 may cost
 
 
@@ -41,7 +42,7 @@ def in_floats(net: Network, dtype: Any = None, tolerance: float | None = None) -
         whole, caveat = _narrowed(net, whole, tolerance)
     step = one_tick(whole) if net.clocked else whole
     given, wanted = [len(net.inputs)], [len(net.outputs)]
-    state = [len(step.inputs) - len(net.inputs)] * net.clocked
+    state = [len(step.inputs) - len(net.inputs)] if net.clocked else []
     return Floats(step, name, given + state, wanted + state, caveat)
 
 
@@ -95,11 +96,10 @@ def _narrowed(net: Network, whole: Network, tolerance: float | None) -> tuple[Ne
         change = rounded_up(min(_change_bound(whole), 1e300), 2)
         proved = net.error if net.verdict is None else net.verdict.error or net.error
         if not change <= (tolerance or net.error - proved):
-            cost = f"add {change:g} to" if change < 1e300 else "move a step, and so break"
-            raise OptionError(
-                f"float32 may {cost} the proved error of {net.error:g}; use float64"
-                + ", or give a tolerance" * (change < 1e300)
-            )
+            cost, cure = f"add {change:g} to", "use float64, or give a tolerance"
+            if change >= 1e300:
+                cost, cure = "move a step, and so break", "use float64"
+            raise OptionError(f"float32 may {cost} the proved error of {net.error:g}; {cure}")
         error = max(net.error, rounded_up(proved + change, 4))
         caveat = f"within {error:g} over the whole domain"
         return replace(whole, meaning=replace(whole.meaning, error=error)), caveat
@@ -137,9 +137,8 @@ def _change_bound(net: Network) -> float:
             carried = np.abs(weights) @ drift[sources]
             size = np.abs(ends).max(axis=0).sum() + abs(bias) + carried
             drift[signal] = carried + rounding_bound(size, np.array(len(weights)), np.float32)
-            low[signal], high[signal] = ends.sum(axis=1) + bias
-            if kind == Activation.RELU:
-                low[signal], high[signal] = max(low[signal], 0), max(high[signal], 0)
-            elif kind != Activation.LINEAR:  # runtimes approximate these
-                low[signal], high[signal], drift[signal] = -1, 1, drift[signal] + 16 * epsilon
+            sum_low, sum_high = ends.sum(axis=1) + bias
+            low[signal], high[signal] = kind.record.bounds(sum_low, sum_high)
+            if kind.record.roundings:  # runtimes approximate these
+                drift[signal] += _RUNTIME_ROUNDINGS * epsilon
     return float(np.nan_to_num(drift[list(net.output_signals)], nan=np.inf).max())

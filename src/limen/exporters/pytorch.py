@@ -5,8 +5,8 @@ from typing import Any, final
 import numpy as np
 
 from limen.exporters.precision import in_floats
-from limen.exporters.stages import Plan, Read, Stage, plan
-from limen.network.activations import GROUPED, Activation
+from limen.exporters.stages import Read, Schedule, Stage, schedule
+from limen.network.activations import BOOLEAN, STEPS, Activation
 from limen.network.edits import with_inputs, with_outputs
 from limen.network.network import Network
 from limen.support.errors import InputError, NetworkError, OptionError
@@ -15,6 +15,7 @@ from limen.support.numbers import Array
 
 torch = imported("torch", "to_torch")
 Module: Any = torch.nn.Module
+_TORCH_LAYERS = {name.lower(): layer for name, layer in vars(torch.nn).items()}
 
 
 @final
@@ -29,9 +30,14 @@ class Perceptrons(Module):  # type: ignore[misc]
             raise OptionError("to_torch takes a Network")
         super().__init__()
         self._net, name, self._given, wanted, _ = in_floats(net, dtype, tolerance)
-        steps, kind = plan(self._net, self._given, wanted, by_fan_in=False), getattr(torch, name)
+        steps, kind = (
+            schedule(self._net, self._given, wanted, by_fan_in=False),
+            getattr(torch, name),
+        )
         self.inputs, self.outputs = net.inputs, net.outputs
-        self.layers = torch.nn.ModuleList(_Layer(steps, stage, kind) for stage in steps.stages)
+        self.layers = torch.nn.ModuleList(
+            _StageModule(steps, stage, kind) for stage in steps.stages
+        )
         self.results = torch.nn.ModuleList(_Columns(steps, *each) for each in steps.results)
         self.register_buffer("_like", torch.zeros(0, dtype=kind), persistent=False)
 
@@ -54,10 +60,11 @@ class Perceptrons(Module):  # type: ignore[misc]
             raise NetworkError("a module with a state cannot come back; train net.unroll(ticks)")
         net, builder = self._net, with_inputs(self._net)
         tensors = [list(net.inputs)]
+        self(torch.zeros(1, len(net.inputs)))  # pruning and weight norms make their weights anew
         for layer in self.layers:
             stage = layer.stage
             read = [tensors[t][column] for t, columns in stage.reads for column in columns.tolist()]
-            weights, bias = (each.detach().cpu().double().numpy() for each in layer.parameters())
+            weights, bias = (x.detach().cpu().double().numpy() for x in (layer.weight, layer.bias))
             tensors.append([net.units[unit] for unit in stage.units.tolist()])
             if stage.is_dense and read:
                 builder.layer(read, weights, bias, stage.activation, names=tensors[-1])
@@ -73,7 +80,7 @@ class Perceptrons(Module):  # type: ignore[misc]
 class _Columns(Module):  # type: ignore[misc]
     """Some columns of earlier tensors, side by side, and then in this order."""
 
-    def __init__(self, steps: Plan, reads: list[Read], order: Array | None = None) -> None:
+    def __init__(self, steps: Schedule, reads: list[Read], order: Array | None = None) -> None:
         super().__init__()
         self._tensors = [read.tensor for read in reads]
         for index, read in enumerate(reads):
@@ -91,10 +98,10 @@ class _Columns(Module):  # type: ignore[misc]
 
 
 @final
-class _Layer(Module):  # type: ignore[misc]
+class _StageModule(Module):  # type: ignore[misc]
     """`weight` is (units, sources) in a dense layer, and else has an entry for each connection."""
 
-    def __init__(self, steps: Plan, stage: Stage, kind: Any) -> None:
+    def __init__(self, steps: Schedule, stage: Stage, kind: Any) -> None:
         super().__init__()
         self.stage, self.read = stage, _Columns(steps, stage.reads)
         weights = stage.matrix() if stage.is_dense else stage.weights
@@ -114,16 +121,21 @@ class _Layer(Module):  # type: ignore[misc]
             terms = _picked(x, self.sources) * self.weight
             sums = x.new_zeros((*x.shape[:-1], len(self.bias))).index_add(-1, self.targets, terms)
             sums = sums + self.bias
-        if kind in (Activation.LINEAR, Activation.RELU, Activation.TANH):
-            return sums if kind == Activation.LINEAR else getattr(torch, kind)(sums)
-        smooth = torch.softmax(sums, -1) if kind in GROUPED else torch.sigmoid(sums)
-        if kind == Activation.WINNER:
-            fires = sums.argmax(-1, True) == torch.arange(len(self.bias), device=sums.device)
-        elif kind in (Activation.THRESHOLD, Activation.STRICT):
-            fires = sums > 0 if kind == Activation.STRICT else sums >= 0
+        if kind not in BOOLEAN:
+            return _smooth(kind, sums)
+        if kind in STEPS:
+            fires, smooth = kind.record.value(sums), torch.sigmoid(sums)
         else:
-            return smooth
+            fires = sums.argmax(-1, True) == torch.arange(len(self.bias), device=sums.device)
+            smooth = torch.softmax(sums, -1)
         return fires.to(sums.dtype) + (smooth - smooth.detach())
+
+
+def _smooth(kind: Activation, sums: Any) -> Any:
+    if kind == Activation.LINEAR:
+        return sums
+    layer = _TORCH_LAYERS[str(kind.record.operator).lower()]
+    return (layer(-1) if kind.record.grouped else layer())(sums)
 
 
 def _picked(tensor: Any, columns: Any) -> Any:

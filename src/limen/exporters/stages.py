@@ -1,11 +1,11 @@
 """A network as steps over tensors, which is how ONNX and PyTorch both take it."""
 
-from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from limen.network import graph
 from limen.network.activations import GROUPED, Activation
 from limen.network.network import Network
 from limen.support.numbers import Array
@@ -50,7 +50,7 @@ class Selection(NamedTuple):
     order: Array  # places in the reads, side by side
 
 
-class Plan(NamedTuple):
+class Schedule(NamedTuple):
     widths: list[int]  # of each tensor: those given, and then a stage's each
     stages: list[Stage]
     results: list[Selection]
@@ -66,31 +66,29 @@ class Plan(NamedTuple):
         return sum(count * self.widths[read.tensor] for count, own in readers for read in own)
 
 
-def plan(net: Network, given: Sequence[int], wanted: Sequence[int], by_fan_in: bool) -> Plan:
+def schedule(
+    net: Network, given: Sequence[int], wanted: Sequence[int], by_fan_in: bool
+) -> Schedule:
     """For a network without delays, whose inputs and outputs are cut into tensors so wide.
 
     With `by_fan_in`, the units of a sparse stage are in order of their fan-in.
     """
     first, links = len(net.inputs), net.connections
-    members: dict[tuple[Any, ...], list[int]] = defaultdict(list)
-    for span in net.spans:
-        kind = net.activations[span.start]
-        members[net.levels[first + span.start], span.start if kind in GROUPED else -1, kind] += span
     widths, stages = list(given), []
     tensors, columns = np.zeros((2, len(net.signals)), np.int64)
     tensors[:first] = np.repeat(np.arange(len(given)), given)
     columns[:first] = np.concatenate([np.arange(width) for width in given])
 
     def select(signals: Array) -> Selection:
-        keys, order = np.unique(tensors[signals] << 32 | columns[signals], return_inverse=True)
-        runs = np.split(keys, np.flatnonzero(np.diff(keys >> 32)) + 1)
-        reads = [Read(int(run[0] >> 32), run & 0xFFFFFFFF) for run in runs if len(run)]
+        stride = len(net.signals)
+        keys, order = np.unique(tensors[signals] * stride + columns[signals], return_inverse=True)
+        runs = np.split(keys, np.flatnonzero(np.diff(keys // stride)) + 1)
+        reads = [Read(int(run[0] // stride), run % stride) for run in runs if len(run)]
         return Selection(reads, order)
 
     def stage_of(units: Array, kind: Activation) -> Stage:
-        counts = links.fan_in[units]
-        targets = np.repeat(np.arange(len(units)), counts)
-        own = (links.starts[units] - counts.cumsum() + counts)[targets] + np.arange(len(targets))
+        targets = np.repeat(np.arange(len(units)), links.fan_in[units])
+        own = links.of_units(units)
         reads, sources = select(links.sources[own])
         stage = Stage(units, kind, reads, targets, sources, links.weights[own], net.bias[units])
         if len(reads) == 1:  # a few more zeros cost less than picking columns
@@ -99,12 +97,14 @@ def plan(net: Network, given: Sequence[int], wanted: Sequence[int], by_fan_in: b
                 return wider
         return stage
 
-    for (_, group, kind), own in sorted(members.items()):
-        stage = stage_of(units := np.array(own), kind)
-        if by_fan_in and group < 0 and not stage.is_dense:
-            stage = stage_of(units := units[np.argsort(links.fan_in[units], stable=True)], kind)
+    for units in graph.stages(net):
+        kind = net.activations[units[0]]
+        stage = stage_of(units, kind)
+        if by_fan_in and kind not in GROUPED and not stage.is_dense:
+            units = units[np.argsort(links.fan_in[units], stable=True)]
+            stage = stage_of(units, kind)
         tensors[first + units], columns[first + units] = len(widths), np.arange(len(units))
         widths.append(len(units))
         stages.append(stage)
     parts = np.split(np.array(net.output_signals), np.cumsum(wanted)[:-1])
-    return Plan(widths, stages, [select(part) for part in parts])
+    return Schedule(widths, stages, [select(part) for part in parts])

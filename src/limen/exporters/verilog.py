@@ -26,7 +26,8 @@ _KEYWORDS = re.compile(
     |solve|specify|specparam|static|string|strong[01]?|struct|super|supply[01]
     |sync_(accept|reject)_on|table|tagged|task|this|throughout|time(precision|unit)?
     |tri([01]|and|or|reg)?|type(def)?|union|unique0?|untyped|use|uwire|var|vectored|virtual|void
-    |wait(_order)?|wand|weak[01]?|while|wildcard|wire|with(in)?|wone|wor|wreal|xnor|xor""",
+    |wait(_order)?|wand|weak[01]?|while|wildcard|wire|with(in)?|wone|wor|wreal|xnor|xor
+    |PATHPULSE\$.*""",
     re.VERBOSE,
 )
 _TERMS_A_GROUP = 8

@@ -88,7 +88,7 @@ def _run(module: Any, X: Array) -> Array | None:
 
 
 def _require_no_hooks(module: Any) -> None:
-    """A hook can change results on any rows, so only PyTorch's own, which set weights, are let by."""
+    """A hook can change any row's result. Only PyTorch's own, which set weights, are let by."""
     for each in module.modules():
         hooks = [*each._forward_hooks.values(), *each._forward_pre_hooks.values()]
         if any(not type(hook).__module__.startswith("torch.nn.utils.") for hook in hooks):

@@ -133,7 +133,8 @@ class _Parser:
         if self._token.kind != "=":
             return Definition((), left, (), self._token.line, self._token.value[1:].strip())
         line = self._take().line
-        values, vetoes = self._expressions(), ()
+        values = self._expressions()
+        vetoes: tuple[Expression, ...] = ()
         if self._token.kind == "unless":
             self._take()
             vetoes = self._expressions()

@@ -63,7 +63,8 @@ def parse(text: str) -> tuple[list[Statement], dict[str, Expression]]:
         if token.kind == "name"
         for word in _barred(token.value)
     }
-    known, tokens, dont_cares = {*declared, *in_heads, *defined}, [], {}
+    known, tokens = {*declared, *in_heads, *defined}, []
+    dont_cares: dict[str, Expression] = {}
     for line in lines:
         start = _formula_start(line)
         left, formula = [line[0], line[start - 1]] if start else [], line[start:]

@@ -43,7 +43,7 @@ def _classify(reading: Reading, x: Sums, **given: Any) -> tuple[Choice, Sums]:
 
 
 def _normalise(reading: Reading, x: Sums, norm: str = "MAX") -> Sums:
-    """No unit divides. A classifier's probabilities add up to 1 already, or else keep their order."""
+    """No unit divides. Probabilities add up to 1 already, or else keep their order."""
     if norm != "L1" or reading.sums_of(x, ["softmax", "sigmoid"]) is None:
         raise ValueError("limen reads it only on a classifier's probabilities")
     if x.size > 2 and reading.sums_of(x, ["softmax"]) is None:

@@ -21,7 +21,13 @@ from limen.support.numbers import Array
 
 # ONNX's codes for types.
 _FLOAT32, _FLOAT64, _BOOL = 1, 11, 9
-_TYPES = {_FLOAT32: np.float32, _FLOAT64: float, 10: np.float16, 16: float, _BOOL: bool}
+_TYPES: dict[int, Any] = {
+    _FLOAT32: np.float32,
+    _FLOAT64: float,
+    10: np.float16,
+    16: float,
+    _BOOL: bool,
+}
 _TYPES |= dict.fromkeys((2, 3, 4, 5, 6, 7, 12, 13), np.int64)
 
 

@@ -47,7 +47,8 @@ def _windows(
     reading.assembly.spend(math.prod([*x.shape[:2], *(sizes + before + after).tolist()]))
     places = np.pad(x.places(), [(0, 0), (0, 0), *zip(before, after)], constant_values=-1)
     view = sliding_window_view(places, reach.tolist(), tuple(range(2, places.ndim)))
-    view = view[(..., *(slice(None, None, step) for step in [*strides, *dilations]))]
+    cuts: Any = (..., *(slice(None, None, step) for step in [*strides, *dilations]))
+    view = view[cuts]
 
     reading.connections += view.size * readers
     limits.require(reading.connections, limits.WINDOW_CONNECTIONS, "connections in convolutions")

@@ -78,10 +78,10 @@ def circuit_of(frame: Outline, dont_cares: Mapping[str, Expression] | None = Non
     circuit.outputs = {
         name: _signal(circuit, values[Name(part)]) for name, part in frame.outputs.items()
     }
-    for name, tree in (dont_cares or {}).items():
-        if name in circuit.outputs:
+    for own, tree in (dont_cares or {}).items():
+        if own in circuit.outputs:
             free = fold(tree, partial(_evaluate, circuit, values))
-            circuit.dont_cares[name] = _signal(circuit, free)
+            circuit.dont_cares[own] = _signal(circuit, free)
     initial = _initial_values(frame)
     circuit.taps = [
         Tap(_signal(circuit, values[Name(n)]), lag, initial.get(n, 0)) for n, lag in lagged
