@@ -34,7 +34,7 @@ TableKind = Literal["logic", "vertices", "points", "function"]
 Method = Literal["textbook", "minterms", "two-level", "exact", "mcculloch-pitts", "grid"]
 
 
-class _Reader(NamedTuple):
+class _SpecReader(NamedTuple):
     read: Callable[..., Spec]  # from a path, and those of its options that were given
     options: tuple[str, ...] = ()
 
@@ -84,19 +84,19 @@ NETWORK_ENDINGS = (*archive.ENDINGS, ".onnx")
 _TEXT_ENDINGS = (".net", ".txt", "")  # as people save the text form
 
 _BY_KIND_OF_TABLE = {
-    "logic": _Reader(_read_truth_table, ("outputs", "missing")),
-    "vertices": _Reader(partial(_read_region, kind="vertices"), ("label", "tolerance")),
-    "points": _Reader(partial(_read_region, kind="points"), ("label", "tolerance")),
-    "function": _Reader(_read_samples, ("outputs", "error", "units")),
+    "logic": _SpecReader(_read_truth_table, ("outputs", "missing")),
+    "vertices": _SpecReader(partial(_read_region, kind="vertices"), ("label", "tolerance")),
+    "points": _SpecReader(partial(_read_region, kind="points"), ("label", "tolerance")),
+    "function": _SpecReader(_read_samples, ("outputs", "error", "units")),
 }
 _BY_ENDING = {
-    **dict.fromkeys(readers.CIRCUITS, _Reader(_read_circuit)),
+    **dict.fromkeys(readers.CIRCUITS, _SpecReader(_read_circuit)),
     **dict.fromkeys(readers.TABLE_ENDINGS, _BY_KIND_OF_TABLE["logic"]),
-    **dict.fromkeys(NETWORK_ENDINGS, _Reader(_read_network)),
-    **dict.fromkeys(region_readers.ENDINGS, _Reader(_read_region, ("label", "tolerance"))),
-    ".vnnlib": _Reader(_read_property),
+    **dict.fromkeys(NETWORK_ENDINGS, _SpecReader(_read_network)),
+    **dict.fromkeys(region_readers.ENDINGS, _SpecReader(_read_region, ("label", "tolerance"))),
+    ".vnnlib": _SpecReader(_read_property),
 }
-_REFUSED_ENDINGS = dict.fromkeys((".v", ".sv"), _Reader(_refuse_verilog))
+_REFUSED_ENDINGS = dict.fromkeys((".v", ".sv"), _SpecReader(_refuse_verilog))
 
 
 def read(
@@ -155,7 +155,7 @@ def read(
         return reader.read(path, **applicable(options, reader.options))
 
 
-def _reader_for(ending: str, kind: str | None) -> _Reader:
+def _reader_for(ending: str, kind: str | None) -> _SpecReader:
     if kind not in (None, *_BY_KIND_OF_TABLE):
         kinds = listed(_BY_KIND_OF_TABLE)
         raise OptionError(f"{excerpt(kind)} is not a kind of table; there are {kinds}")

@@ -1,4 +1,4 @@
-"""Boolean specifications: their readers, synthesis and proof."""
+"""Boolean specifications: formulas, tables, circuits and patterns."""
 
 from limen.logic.pattern import Pattern
 from limen.logic.spec import Logic

@@ -1,4 +1,7 @@
-"""Python's regular expressions as Glushkov's automata, by way of `re`'s own parser."""
+"""Glushkov's construction: a regular expression as an automaton with a state for each position.
+
+The expression is parsed by Python's `re` itself, so that it means here what it means there.
+"""
 
 import re
 import sys
@@ -15,6 +18,7 @@ from limen.support import limits
 from limen.support.errors import ReadError
 
 MOST_POSITIONS = 200_000
+_MOST_PARTS = 4 * MOST_POSITIONS
 _MOST_CHARACTERS, _MOST_CLASSES = 1_000_000, 10_000
 START = 0  # the state before any character
 _WIDEST = 16  # a larger set of states gets a junction, which keeps connections linear too
@@ -50,7 +54,9 @@ class _Node(NamedTuple):
 
 
 @final
-class Automaton:
+class PositionAutomaton:
+    """`states` begins with START, and the text so far matches if one of `accepting` is on."""
+
     def __init__(self, pattern: str, flags: int) -> None:
         self.states = [State((), States())]
         self.names: dict[Ranges, str] = {}  # of each distinct class
@@ -71,7 +77,8 @@ class Automaton:
             raise ReadError(f"this is no regular expression: {error}") from None
         except RecursionError:
             raise limits.too_deep(limits.RECURSION) from None
-        self.accepting = whole.last | (States([START]) if whole.takes_empty else States())
+        self.takes_empty = whole.takes_empty
+        self.accepting = whole.last | {START} if whole.takes_empty else whole.last
 
     def _sequence(self, items: Any, flags: int, at_start: bool, at_end: bool) -> _Node:
         solid = [k for k, (kind, _) in enumerate(items) if kind.name != "AT"]
@@ -84,7 +91,8 @@ class Automaton:
         )
 
     def _item(self, code: Any, value: Any, flags: int, at_start: bool, at_end: bool) -> _Node:
-        kind, self._size = code.name, self._size + 1
+        kind = code.name
+        self._size += 1
         _require_few_parts(self._size)
         if kind in _REFUSED:
             raise ReadError(f"{_REFUSED[kind]} is not supported")
@@ -171,7 +179,7 @@ class Automaton:
 
 
 def _require_few_parts(count: int) -> None:
-    limits.require(count, 4 * MOST_POSITIONS, "parts with the repeats written out")
+    limits.require(count, _MOST_PARTS, "parts with the repeats written out")
 
 
 def _text(kind: str, value: Any) -> str:

@@ -37,7 +37,8 @@ def separate_output(spec: Logic, output: str | None) -> Separation:
     if table is None:
         raise LimitError(f"{excerpt(output)} reads more than {limits.TABULATED_BITS} inputs")
     width = len(table.inputs)
-    X, y, cares = counting(width, 0, 1 << width), *(as_column(t, 1 << width) for t in table[1:])
+    X = counting(width, 0, 1 << width)
+    y, cares = (as_column(bits, len(X)) for bits in table[1:])
     return separate(X, y, [spec.inputs[place] for place in table.inputs], output, cares)
 
 
@@ -53,15 +54,13 @@ def explain(net: Network, unit: str) -> str:
     sources, weights, threshold = whole_unit(net, index)
     links = list(zip(sources, net.connections.delays[net.connections.of(index)].tolist()))
     numbers = {link: number for number, link in enumerate(dict.fromkeys(links), 1)}
-    sizes, need = ThresholdGate.of(
-        ((2 * numbers[link], w) for link, w in zip(links, weights)), threshold
-    ).positive()
-    names = [
-        quoted(net.signals[source]) + f"[t-{delay}]" * bool(delay) for source, delay in numbers
-    ]
-    terms = [
-        (size, "~" * (literal & 1) + names[(literal >> 1) - 1]) for literal, size in sizes.items()
-    ]
+    literals = [2 * numbers[link] for link in links]
+    sizes, need = ThresholdGate.of(zip(literals, weights), threshold).positive()
+    names = {}
+    for (source, delay), number in numbers.items():
+        name = quoted(net.signals[source]) + (f"[t-{delay}]" if delay else "")
+        names |= {2 * number: name, 2 * number + 1: f"~{name}"}
+    terms = [(size, names[literal]) for literal, size in sizes.items()]
     if not terms:
         return "true" if need <= 0 else "false"
     terms.sort(key=lambda term: -term[0])
@@ -93,8 +92,9 @@ def _factored(terms: Sequence[tuple[int, str]], need: int) -> str:
         if size >= need and total < need:
             return text + name + ")" * depth
         if size >= need:
-            opens = text.endswith("& ")
-            text, depth = f"{text}{'(' * opens}{name} | ", depth + opens
+            if text.endswith("& "):
+                text, depth = f"{text}(", depth + 1
+            text += f"{name} | "
         elif total < need:
             text, need = f"{text}{name} & ", need - size
         else:

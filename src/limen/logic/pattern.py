@@ -9,13 +9,13 @@ from typing import Any, final
 
 import numpy as np
 
-from limen.circuits.circuit import Circuit, Tap
+from limen.circuits.circuit import Circuit
 from limen.circuits.sequential import System
 from limen.circuits.truth_tables import as_integer
 from limen.circuits.xag import Gates
-from limen.logic.glushkov import START, Automaton
+from limen.logic.glushkov import START, PositionAutomaton
+from limen.logic.position_units import OUTPUT, as_circuit, as_network
 from limen.network.alphabet import Alphabet
-from limen.network.builder import Builder
 from limen.network.network import Network
 from limen.support.errors import OptionError, excerpt
 from limen.support.numbers import Array
@@ -23,7 +23,7 @@ from limen.support.options import checked_effort
 from limen.verify import driver, miter, sec
 from limen.verify.matching import match_inputs
 from limen.verify.problem import Mismatch, Outcome, Problem, Prover, Witness
-from limen.verify.product_machine import Machine
+from limen.verify.product_machine import Side
 from limen.verify.spec import Spec
 
 
@@ -63,11 +63,10 @@ class Pattern(Spec):
             pattern = pattern.pattern
         if not isinstance(pattern, str):
             raise OptionError(f"a pattern is text, not {excerpt(pattern)}")
-        self.pattern, self._automaton = pattern, Automaton(pattern, flags)
-        self.inputs, self.outputs = tuple(self._automaton.names.values()), ("match",)
+        self.pattern, self._automaton = pattern, PositionAutomaton(pattern, flags)
+        self.inputs, self.outputs = tuple(self._automaton.names.values()), (OUTPUT,)
         self._classes = list(self._automaton.names)
         self._alphabet = Alphabet(self._classes)
-        self._names = ["start", *(f"p{k}" for k in range(1, len(self._automaton.states)))]
 
     def __repr__(self) -> str:
         return f"<Pattern: {excerpt(self.pattern)}>"
@@ -76,7 +75,7 @@ class Pattern(Spec):
         return super()._facts() | {"pattern": self.pattern}
 
     def encode(self, text: str) -> Array:
-        """(len(text), inputs) of bools, for `net.run`."""
+        """A text as bools of shape (len(text), inputs), which is what `net.run` takes."""
         return self._alphabet.encode(text)
 
     def near_matches(self, count: int, length: int) -> list[str]:
@@ -105,31 +104,15 @@ class Pattern(Spec):
     def construct(self, **options: Any) -> Network:
         if options.get("method") not in (None, "textbook"):
             raise OptionError("a pattern has one construction, Glushkov's, which is the textbook's")
-        builder, states, accepting = Builder(), self._automaton.states, self._automaton.accepting
-        inputs = dict(zip(self._classes, map(builder.input, self.inputs)))
-        names, starts_on = self._names, {START}
-        builder.threshold({}, 1, name="start", initial=1, note="on only before the first character")
-        for index, (characters, sources) in enumerate(states[1:], 1):
-            if characters is None:
-                starts_on |= {index} if starts_on & sources else set()
-                terms: dict[Any, int] = {names[source]: 1 for source in sorted(sources)}
-                builder.threshold(terms, 1, name=names[index], initial=index in starts_on)
-            else:
-                terms = {(names[source], 1): 1 for source in sorted(sources)}
-                terms[inputs[characters]] = max(1, len(sources))
-                builder.threshold(terms, max(1, len(sources)) + 1, name=names[index])
-        ends = {names[state]: 1 for state in sorted(accepting)}
-        builder.output(builder.threshold(ends, 1, name="match", initial=START in accepting))
-        net = builder.build(alphabet=self._classes)
-        return replace(
-            net, verdict=self.verify(net, effort=max(1, checked_effort(options.get("effort", 1))))
-        )
+        effort = max(1, checked_effort(options.get("effort", 1)))
+        net = as_network(self._automaton)
+        return replace(net, verdict=self.verify(net, effort=effort))
 
     def match(self, net: Network, by_position: bool = False) -> tuple[list[int], list[int]]:
         """A network with an alphabet has inputs of its own. Any other has the pattern's."""
-        if len(net.outputs) > 1 and "match" not in net.outputs:
+        if len(net.outputs) > 1 and OUTPUT not in net.outputs:
             raise OptionError("the network needs one output, or one named match")
-        outputs = [net.outputs.index("match") if len(net.outputs) > 1 else 0]
+        outputs = [net.outputs.index(OUTPUT) if len(net.outputs) > 1 else 0]
         if net.alphabet is not None:
             return list(range(len(net.inputs))), outputs
         return match_inputs(net, self, by_position), outputs
@@ -139,7 +122,7 @@ class Pattern(Spec):
 
     def mismatch(self, problem: Problem[Any], witness: Witness, values: Array) -> Mismatch | None:
         assert witness.text is not None and witness.tick is not None
-        expected = np.array([START in self._automaton.accepting])
+        expected = np.array([self._automaton.takes_empty])
         if witness.text:
             steps = self.encode(witness.text).astype(int)
             expected, _ = sec.expected_at(self.machine, problem.net, steps, witness.tick)
@@ -180,35 +163,16 @@ class Pattern(Spec):
         return outcome.witness(net, self.machine, kinds[numbers, len(self._classes) :], text)
 
     @cached_property
-    def machine(self) -> Machine:
+    def machine(self) -> Side:
         """The automaton as one side of a product machine."""
-        return Machine(System.of(self._circuit()))
-
-    def _circuit(self) -> Circuit:
-        """The automaton in AND and OR gates, with a tap for each state."""
-        states, first = self._automaton.states, len(self.inputs)
-        circuit = Circuit([*self.inputs, *[""] * len(states)])
-        inputs = circuit.graph.inputs
-        place = dict(zip(self._classes, inputs))
-        circuit.taps = [Tap(circuit.constant(0), 1, 1)]
-        for characters, sources in states[1:]:
-            if characters is None:
-                taps = [circuit.taps[source] for source in sources]
-                signal = circuit.operator("or", [tap.source for tap in taps])
-                circuit.taps.append(Tap(signal, 1, max(tap.initial for tap in taps)))
-            else:
-                before = circuit.operator("or", [inputs[first + source] for source in sources])
-                circuit.taps.append(Tap(circuit.operator("and", [place[characters], before]), 1, 0))
-        circuit.names = {tap.source: name for tap, name in zip(circuit.taps, self._names)}
-        ends = [circuit.taps[state].source for state in self._automaton.accepting]
-        circuit.outputs["match"] = circuit.operator("or", ends)
-        return circuit
+        return Side(System.of(as_circuit(self._automaton)))
 
 
 def _plainest(alphabet: Alphabet, chosen: Array) -> str:
     """A character from these stretches of the alphabet: a letter or a digit, if they have one."""
     usual = [*map(ord, "abcxyz0123ABC"), *range(32, 127)]
     places = np.searchsorted(alphabet.starts, usual, "right") - 1
-    return chr(
-        next((c for c, place in zip(usual, places) if chosen[place]), alphabet.starts[chosen][0])
-    )
+    for code, place in zip(usual, places):
+        if chosen[place]:
+            return chr(code)
+    return chr(alphabet.starts[chosen][0])

@@ -12,6 +12,7 @@ from limen.transforms.lines import extent
 
 _ROWS, _FEWEST_ROWS, _CELLS = 256, 8, 1 << 22
 _TICKS, _UNIT_TICKS = 12, 20_000
+_RELATIVE, _ABSOLUTE = 1e-9, 1e-12  # what sums in another order may differ by
 
 
 def samples(net: Network, ticks: int | None = None) -> Array:
@@ -38,7 +39,7 @@ def run(net: Network, X: Array) -> tuple[Array, Array]:
 
 
 def require_alike(expected: Array, actual: Array, within: float = 0) -> None:
-    if not np.allclose(actual, expected, 1e-9, within + 1e-12, equal_nan=True):
+    if not np.allclose(actual, expected, _RELATIVE, within + _ABSOLUTE, equal_nan=True):
         raise RuntimeError("a fault in limen: a transform changed what the network computes")
 
 

@@ -11,6 +11,8 @@ from limen.network.builder import Builder, Names
 from limen.network.edits import Link, add_like, with_inputs, with_outputs
 from limen.network.network import Network
 
+_HEADROOM = 8  # a digit's sum stays under this many times the base times the clamp
+
 WholeSum = tuple[dict[Link, int], int]  # weights and bias; the unit fires from 0
 
 
@@ -24,7 +26,9 @@ def whole_sum(net: Network, unit: int) -> WholeSum:
     common = math.gcd(*merged.values()) or 1
     own = {link: weight // common for link, weight in merged.items() if weight}
     highest = sum(weight for weight in own.values() if weight > 0)
-    return own, max(-highest - 1, min(-threshold // common, highest - sum(own.values())))
+    lowest = sum(own.values()) - highest
+    never, always = -highest - 1, -lowest  # the biases from which it is constant
+    return own, max(never, min(-threshold // common, always))
 
 
 def magnitude(whole: WholeSum) -> int:
@@ -44,14 +48,14 @@ def by_digits(builder: Builder, names: Names, name: str, whole: WholeSum, limit:
         return whole
     weights, bias = whole
     clamp = len(weights) + 1
-    bits = max(1, (limit // (8 * clamp)).bit_length() - 1)
+    bits = max(1, (limit // (_HEADROOM * clamp)).bit_length() - 1)
     base, highest = 1 << bits, max(map(abs, [bias, *weights.values()]))
 
     def digit(number: int, place: int) -> int:
-        return (abs(number) >> bits * place) % base * (1 if number > 0 else -1)
+        return (abs(number) >> (bits * place)) % base * (1 if number > 0 else -1)
 
     carried: dict[Link, int] = {}
-    for place in reversed(range(-(-highest.bit_length() // bits))):
+    for place in reversed(range(math.ceil(highest.bit_length() / bits))):
         own = {link: digit(weight, place) for link, weight in weights.items()} | carried
         constant = digit(bias, place) - base * clamp * len(carried)
         if place:

@@ -7,7 +7,7 @@ import numpy as np
 
 from limen.circuits.path_balancing import PathBalancing
 from limen.network.activations import Activation
-from limen.network.builder import Names
+from limen.network.builder import Builder, Names
 from limen.network.edits import Link, add_like, rewired, with_inputs, with_outputs
 from limen.network.network import Network
 from limen.support import limits
@@ -53,19 +53,35 @@ def layered(net: Network) -> Network:
             parts = rewired(net, span, lambda link: {link: 1} if link[1] else held[link[0]])
             add_like(builder, net, span, parts)
         for signal in carried:
-            name, copy = net.signals[signal], {}
-            kind, bias = (last if level == depth else hidden), 0
-            if net.boolean[signal]:
-                kind, bias = Activation.THRESHOLD, -1
-            for sign in (1, -1)[: sizes[signal] if kind == Activation.RELU else 1]:
-                weights = {link: sign * weight for link, weight in held[name].items()}
-                new = names.fresh(f"{name}_{'' if sign > 0 else 'minus_'}at{level}")
-                start = sign * net.signal_initial[signal]  # an output's is its answer to no input
-                start = max(start, 0) if kind == Activation.RELU else start
-                builder.unit(weights, bias, kind, name=new, note=f"carries {name}", initial=start)
-                copy[new, 0] = sign
-            held[name] = copy
+            name, kind = net.signals[signal], last if level == depth else hidden
+            in_halves = sizes[signal] == 2 and kind == Activation.RELU
+            stems = {1: name, -1: f"{name}_minus"} if in_halves else {1: name}
+            copies = {sign: names.fresh(f"{stem}_at{level}") for sign, stem in stems.items()}
+            for sign, copy in copies.items():
+                _add_copy(builder, net, signal, held[name], sign, kind, copy)
+            held[name] = {(copy, 0): sign for sign, copy in copies.items()}
     return with_outputs(builder, net, {name: next(iter(own))[0] for name, own in held.items()})
+
+
+def _add_copy(
+    builder: Builder,
+    net: Network,
+    signal: int,
+    held: dict[Link, int],
+    sign: int,
+    kind: Activation,
+    name: str,
+) -> None:
+    """It starts as the signal does, since an output's initial value answers for the empty text."""
+    weights = {link: sign * weight for link, weight in held.items()}
+    bias, start = 0, sign * net.signal_initial[signal]
+    if net.boolean[signal]:
+        kind, bias = Activation.THRESHOLD, -1
+    elif kind == Activation.RELU:
+        start = max(start, 0)
+    builder.unit(
+        weights, bias, kind, name=name, note=f"carries {net.signals[signal]}", initial=start
+    )
 
 
 def _layout(net: Network) -> _Layout:
@@ -76,14 +92,15 @@ def _layout(net: Network) -> _Layout:
     signed = (kinds != Activation.RELU) & ~net.boolean
     depth = levels.max()
     if rectified and signed[outputs].any():  # the last layer is linear, and no other
-        sums = np.zeros(len(levels), bool)
-        sums[outputs] = True
-        sums[links.sources] = False
-        sums &= kinds == Activation.LINEAR
-        depth = (levels + ~sums).max()
-        levels[sums & (np.append([0] * first, links.total(now)) > 0)] = depth
+        final_sums = np.zeros(len(levels), bool)  # linear outputs that no unit reads
+        final_sums[outputs] = True
+        final_sums[links.sources] = False
+        final_sums &= kinds == Activation.LINEAR
+        depth = np.where(final_sums, levels, levels + 1).max()
+        reads_any = np.append([0] * first, links.total(now)) > 0
+        levels[final_sums & reads_any] = depth
     plan = PathBalancing.of(levels, links.sources[now], first + links.targets[now], outputs, depth)
     # A ReLU network stays one: a signal of either sign is carried as relu(x) - relu(-x).
     hidden = Activation.RELU if rectified else Activation.LINEAR
     last = Activation.LINEAR if signed[outputs].any() else hidden
-    return _Layout(plan, 1 + (signed & rectified), hidden, last)
+    return _Layout(plan, np.where(signed & rectified, 2, 1), hidden, last)

@@ -80,7 +80,7 @@ def hardened(net: Network, corners: bool = True) -> Hardened | None:
         builder.input(name, real=real and not corners)
     try:
         if Activation.RELU in kinds and kinds <= RECTIFIED:
-            return _Rectifiers(builder, net, corners).hardened()
+            return _StepFinder(builder, net, corners).hardened()
         if kinds == {Activation.SIGMOID} and corners:
             return _from_sigmoids(builder, net)
     except _Unlike:
@@ -110,7 +110,7 @@ def _from_sigmoids(builder: Builder, net: Network) -> Hardened:
 
 
 @final
-class _Rectifiers:
+class _StepFinder:
     def __init__(self, builder: Builder, net: Network, corners: bool) -> None:
         self._builder, self._net, self._names = builder, net, Names(net.signals)
         self._ramps: dict[str, float] = {}

@@ -1,9 +1,9 @@
 """The ReLU form. A step is relu(1 - gain * relu(-sum)), which no rounding moves from 0 or 1."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import replace
-from itertools import combinations
-from typing import Any
+from typing import final
 
 import numpy as np
 
@@ -14,24 +14,23 @@ from limen.network.edits import (
     add_like,
     edited,
     rewired,
-    unit_parts,
-    with_inputs,
     with_outputs,
 )
 from limen.network.network import Network
 from limen.network.rows import takes_bits
 from limen.network.verdict import Verdict
-from limen.support import limits
 from limen.support.errors import NetworkError, OptionError, excerpt
-from limen.support.numbers import FLOAT_INTEGERS, Array, rounded_up
+from limen.support.numbers import FLOAT_INTEGERS, Array, Number, rounded_up
 from limen.support.options import checked_size
 from limen.transforms import checking
 from limen.transforms.integer_sums import by_digits, whole_sum
 from limen.transforms.layered import RECTIFIED
 from limen.transforms.lines import FAR_AWAY, blur, clear_of_lines, extent, slopes
 from limen.transforms.prune import without_dead_units
+from limen.transforms.winners import without_winners
 
 DISTANCE = 0.25  # from 0 or 1, within which an input counts as that
+_WIDEST = 1e300  # of a ramp, as a sum
 
 
 USUAL_BAND = 1e-6  # as a share of the extent of the lines
@@ -40,7 +39,7 @@ USUAL_BAND = 1e-6  # as a share of the extent of the lines
 def to_relu(net: Network, band: float | None = None) -> Network:
     source = without_dead_units(net)
     _require_possible(source)
-    source = _without_winners(source)
+    source = without_winners(source)
     has_lines = slopes(source).any()
     if band is not None and not has_lines:
         raise OptionError("band applies only to threshold units that read real signals")
@@ -73,68 +72,104 @@ def to_relu(net: Network, band: float | None = None) -> Network:
 
 def rectified(net: Network, band: float = 1) -> Network:
     """For threshold, ReLU and linear units. Only an output that no unit reads stays linear."""
-    first, lengths = len(net.inputs), slopes(net)
+    first = len(net.inputs)
     read = np.bincount(net.connections.sources, minlength=len(net.signals)) > 0
     hidden = {kind for kind, is_read in zip(net.activations, read[first:]) if is_read}
     if all(net.real_inputs) and set(net.activations) <= RECTIFIED and "linear" not in hidden:
         return net
-    builder, names, outputs = Builder(), Names(net.signals), set(net.output_signals)
-    for name in net.inputs:
-        builder.input(name, real=True)
-    moved: dict[str, str] = {}
-    for signal, name in enumerate(net.inputs):
-        if not net.real_inputs[signal] and (read[signal] or signal in outputs):
-            low = builder.unit({name: -1}, 1 - DISTANCE, "relu", name=names.fresh(f"{name}_low"))
-            moved[name] = names.fresh(f"{name}_bit")
-            builder.unit({low: -2}, 1, "relu", name=moved[name], note=f"{name} as 0 or 1")
-    halves = {
-        name: {names.fresh(f"{name}_plus"): 1, names.fresh(f"{name}_minus"): -1}
-        for name, kind, is_read in zip(net.units, net.activations, read[first:])
-        if kind == Activation.LINEAR and is_read
-    }
+    return _Rectifier(net, band, read).network()
 
-    def stands_for(link: Link) -> dict[Link, int]:
-        own = halves.get(link[0]) or {moved.get(link[0], link[0]): 1}
-        return {(name, link[1]): sign for name, sign in own.items()}
 
-    def add_signed(span: range, sign: int, name: str, initial: float = 0) -> str:
-        ((weights, bias, _),) = rewired(net, span, stands_for)
-        signed = {link: sign * weight for link, weight in weights.items()}
-        single = net.wiring.single[span.start]
-        return builder.unit(signed, sign * bias, "relu", name=name, initial=initial, float32=single)
+@final
+class _Rectifier:
+    """`read` says for each signal whether a unit reads it."""
 
-    for span in net.spans:
-        unit = span.start
-        name, kind = net.units[unit], net.activations[unit]
-        kept: dict[str, Any] = {"name": name, "note": net.notes[unit], "initial": net.initial[unit]}
-        if net.logical[unit]:
-            weights, bias = whole_sum(net, unit)
-            weights = {(moved.get(own, own), delay): w for (own, delay), w in weights.items()}
-            highest = bias + sum(max(weight, 0) for weight in weights.values())
-            if highest <= 0:  # an AND, which needs no ceiling
-                signs = {link: 1 if weight > 0 else -1 for link, weight in weights.items()}
-                builder.unit(signs, highest + 1 - [*signs.values()].count(1), "relu", **kept)
+    def __init__(self, net: Network, band: float, read: Array) -> None:
+        self._net, self._read, self._widths = net, read, band * slopes(net)
+        self._builder, self._names = Builder(), Names(net.signals)
+        self._outputs = set(net.output_signals)
+        self._bits: dict[str, str] = {}  # for a Boolean input, the unit that rounds it
+        self._halves: dict[str, dict[str, int]] = {}  # a linear unit is relu(x) - relu(-x)
+
+    def network(self) -> Network:
+        net = self._net
+        for name in net.inputs:
+            self._builder.input(name, real=True)
+        for signal, name in enumerate(net.inputs):
+            if not net.real_inputs[signal] and (self._read[signal] or signal in self._outputs):
+                self._round_input(name)
+        for name, kind, is_read in zip(net.units, net.activations, self._read[len(net.inputs) :]):
+            if kind == Activation.LINEAR and is_read:
+                plus, minus = self._names.fresh(f"{name}_plus"), self._names.fresh(f"{name}_minus")
+                self._halves[name] = {plus: 1, minus: -1}
+        for unit, kind in enumerate(net.activations):
+            if net.logical[unit]:
+                self._add_logic(unit)
+            elif kind in STEPS:
+                self._add_ramp(unit)
             else:
-                weights, bias = by_digits(builder, names, name, (weights, bias), FLOAT_INTEGERS)
-                negated = {link: -weight for link, weight in weights.items()}
-                short = builder.unit(negated, -bias, "relu", name=names.fresh(f"{name}_short"))
-                builder.unit({short: -1}, 1, "relu", **kept)
-        elif kind == Activation.THRESHOLD:
-            short = add_signed(span, -1, names.fresh(f"{name}_short"))
-            builder.unit({short: -_gain(band * lengths[unit])}, 1, "relu", **kept)
-        elif kind == Activation.STRICT:  # as its opposite, so that it is right on its own line
-            over, gain = (
-                add_signed(span, 1, names.fresh(f"{name}_over")),
-                _gain(band * lengths[unit]),
-            )
-            off = builder.unit({over: -gain}, 1, "relu", name=names.fresh(f"{name}_off"))
-            builder.unit({off: -1}, 1, "relu", **kept)
-        else:
-            for half, sign in halves.get(name, {}).items():
-                add_signed(span, sign, half, max(0, sign * net.initial[unit]))
-            if name not in halves or first + unit in outputs:
-                add_like(builder, net, span, rewired(net, span, stands_for))
-    return with_outputs(builder, net, moved)
+                self._add_piecewise_linear(unit)
+        return with_outputs(self._builder, net, self._bits)
+
+    def _round_input(self, name: str) -> None:
+        low = self._relu({(name, 0): -1}, 1 - DISTANCE, f"{name}_low")
+        bit = self._bits[name] = self._names.fresh(f"{name}_bit")
+        self._builder.unit({low: -2}, 1, "relu", name=bit, note=f"{name} as 0 or 1")
+
+    def _add_logic(self, unit: int) -> None:
+        name = self._net.units[unit]
+        weights, bias = whole_sum(self._net, unit)
+        weights = {(self._bits.get(own, own), delay): w for (own, delay), w in weights.items()}
+        highest = bias + sum(max(weight, 0) for weight in weights.values())
+        if highest <= 0:  # an AND, which needs no ceiling
+            signs = {link: 1 if weight > 0 else -1 for link, weight in weights.items()}
+            self._finish(unit, signs, highest + 1 - [*signs.values()].count(1))
+            return
+        weights, bias = by_digits(self._builder, self._names, name, (weights, bias), FLOAT_INTEGERS)
+        short = self._relu(
+            {link: -weight for link, weight in weights.items()}, -bias, f"{name}_short"
+        )
+        self._finish(unit, {(short, 0): -1}, 1)
+
+    def _add_ramp(self, unit: int) -> None:
+        name, gain = self._net.units[unit], _gain(self._widths[unit])
+        if self._net.activations[unit] == Activation.THRESHOLD:
+            short = self._signed_part(unit, -1, self._names.fresh(f"{name}_short"))
+            self._finish(unit, {(short, 0): -gain}, 1)
+        else:  # as the negation of its opposite, so that it is right on its own line
+            over = self._signed_part(unit, 1, self._names.fresh(f"{name}_over"))
+            off = self._relu({(over, 0): -gain}, 1, f"{name}_off")
+            self._finish(unit, {(off, 0): -1}, 1)
+
+    def _add_piecewise_linear(self, unit: int) -> None:
+        net, span = self._net, range(unit, unit + 1)
+        halves = self._halves.get(net.units[unit], {})
+        for half, sign in halves.items():
+            self._signed_part(unit, sign, half, max(0, sign * net.initial[unit]))
+        if not halves or len(net.inputs) + unit in self._outputs:
+            add_like(self._builder, net, span, rewired(net, span, self._stands_for))
+
+    def _signed_part(self, unit: int, sign: int, name: str, initial: float = 0) -> str:
+        """relu(sign * sum), in the unit's own precision."""
+        ((weights, bias, _),) = rewired(self._net, range(unit, unit + 1), self._stands_for)
+        signed = {link: sign * weight for link, weight in weights.items()}
+        single = self._net.wiring.single[unit]
+        return self._builder.unit(
+            signed, sign * bias, "relu", name=name, initial=initial, float32=single
+        )
+
+    def _stands_for(self, link: Link) -> dict[Link, int]:
+        source, delay = link
+        parts = self._halves.get(source) or {self._bits.get(source, source): 1}
+        return {(name, delay): sign for name, sign in parts.items()}
+
+    def _relu(self, weights: Mapping[Link, Number], bias: Number, stem: str) -> str:
+        return self._builder.unit(weights, bias, "relu", name=self._names.fresh(stem))
+
+    def _finish(self, unit: int, weights: Mapping[Link, Number], bias: Number) -> None:
+        """The last of a unit's ReLUs takes its name."""
+        name, note, initial = self._net.units[unit], self._net.notes[unit], self._net.initial[unit]
+        self._builder.unit(weights, bias, "relu", name=name, note=note, initial=initial)
 
 
 def input_ramps(net: Network) -> Array | None:
@@ -173,7 +208,7 @@ def has_input_ramps(net: Network) -> bool:
 
 def _gain(width: float) -> float:
     """The least power of two that takes a sum of this size to 1."""
-    if not 1e-300 < width < 1e300:
+    if not 1 / _WIDEST < width < _WIDEST:
         raise OptionError("this band is too narrow or too wide for float64")
     return 2.0 ** math.ceil(-math.log2(width))
 
@@ -193,28 +228,3 @@ def _require_possible(net: Network) -> None:
                 "a staircase jumps, and ReLU units cannot: "
                 'build the function with activation="relu" (--activation relu)'
             )
-
-
-def _without_winners(net: Network) -> Network:
-    """A unit wins if it beats each earlier unit, and no later unit beats it."""
-    if not net.groups:
-        return net
-    pairs = sum(math.comb(len(group), 2) for group in net.groups)
-    limits.require(2 * pairs, limits.PORTS, "units to compare the sums of a winner-take-all")
-    builder, names = with_inputs(net), Names(net.signals)
-    for span in net.spans:
-        if net.activations[span.start] in STEPS | RECTIFIED:
-            add_like(builder, net, span)
-            continue
-        sums = {unit: names.fresh(f"{net.units[unit]}_sum") for unit in span}
-        for unit, name in sums.items():
-            builder.unit(*unit_parts(net, unit)[:2], name=name, float32=net.wiring.single[unit])
-        votes: dict[int, dict[str, int]] = {unit: {} for unit in span}
-        for a, b in combinations(span, 2):
-            name = names.fresh(f"{net.units[a]}_beats_{net.units[b]}")
-            builder.threshold({sums[a]: 1, sums[b]: -1}, 0, name=name)
-            votes[a][name], votes[b][name] = 1, -1
-        for unit, own in votes.items():
-            name, initial = net.units[unit], net.initial[unit]
-            builder.threshold(own, span.stop - 1 - unit, name=name, initial=initial)
-    return with_outputs(builder, net)

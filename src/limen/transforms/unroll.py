@@ -56,26 +56,14 @@ def one_tick(net: Network) -> Network:
     longest, first = dict(net.connections.taps), len(net.inputs)
     limits.require(sum(longest.values()), limits.PORTS, "values of state")
     builder, names = with_inputs(net), Names([*net.signals, *net.outputs])
-    starts = {signal: net.signal_initial[signal] for signal in longest}
     held: dict[Link, str] = {}
     for signal, most in longest.items():
         for delay in range(1, most + 1):
             name = names.fresh(f"{net.signals[signal]}[t-{delay}]")
             held[net.signals[signal], delay] = builder.input(name, real=not net.boolean[signal])
-    state, following = list(held.items()), {}
-    if any(starts.values()):  # one more value of state says whether a tick has passed
-        started = builder.input(names.fresh("started"))
-        # A ReLU network stays one.
-        kind, cut = ("threshold", -1) if net.boolean[first:].any() else ("relu", 0)
-        fresh = builder.unit({started: -1}, 1 + cut, kind, name=names.fresh("fresh"))
-        following[started] = builder.unit({}, 1 + cut, kind, name=names.fresh("ticked"))
-        for signal, value in starts.items():
-            shape = (-1, "threshold") if net.boolean[signal] else (0, "linear")
-            for delay in range(1, longest[signal] + 1 if value else 0):
-                stored = held[link := (net.signals[signal], delay)]
-                held[link] = builder.unit(
-                    {stored: 1, fresh: value}, *shape, name=names.fresh(stored)
-                )
+    state, following = list(held.items()), dict[str, str]()
+    if any(net.signal_initial[signal] for signal in longest):
+        following = _add_initial_values(builder, names, net, held)
     for span in net.spans:
         parts = rewired(net, span, lambda link: {(held.get(link, link[0]), 0): 1})
         add_like(builder, net, span, parts)
@@ -85,3 +73,25 @@ def one_tick(net: Network) -> Network:
     for stored, source in (shifted | following).items():
         builder.output(source, names.fresh(f"next {stored}"))
     return builder.build()
+
+
+def _add_initial_values(
+    builder: Builder, names: Names, net: Network, held: dict[Link, str]
+) -> dict[str, str]:
+    """One more value of state says whether a tick has passed. Until then, `held` adds the starts.
+
+    Gives that value's input, with the unit that it takes next.
+    """
+    started = builder.input(names.fresh("started"))
+    # A ReLU network stays one.
+    kind, on = ("threshold", 0) if net.boolean[len(net.inputs) :].any() else ("relu", 1)
+    fresh = builder.unit({started: -1}, on, kind, name=names.fresh("fresh"))
+    ticked = builder.unit({}, on, kind, name=names.fresh("ticked"))
+    for link, stored in held.items():
+        signal = net.signal_index(link[0])
+        if start := net.signal_initial[signal]:
+            bias, own = (-1, "threshold") if net.boolean[signal] else (0, "linear")
+            held[link] = builder.unit(
+                {stored: 1, fresh: start}, bias, own, name=names.fresh(stored)
+            )
+    return {started: ticked}

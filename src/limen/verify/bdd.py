@@ -6,6 +6,8 @@ from typing import Any, final
 
 from limen.circuits.xag import Gates
 
+_LOW, _HIGH = 1, 2  # the places of a node's two edges
+_TERMS_A_STEP = 8
 _MOST_VARIABLES = 400  # each is two levels of Python's stack
 
 
@@ -18,6 +20,7 @@ class Diagrams:
     """Reduced ordered diagrams. An edge is 2 * node, plus 1 if negated; edge 0 is false."""
 
     def __init__(self, budget: int) -> None:
+        # Variables are numbered -1, -2, ... as they are met, and the least is tested first.
         self._nodes = [(_MOST_VARIABLES, 0, 0)]  # (variable, low, high), with low never negated
         self._unique: dict[tuple[int, int, int], int] = {}
         self._done: dict[tuple[bool, int, int], int] = {}
@@ -79,7 +82,7 @@ class Diagrams:
             if node in reached:
                 reached.update(edge >> 1 for edge in self._nodes[node][1:])
         nodes = ((node, self._nodes[node]) for node in sorted(reached - {0}))
-        return {node: (self._variables[~top], low, high) for node, (top, low, high) in nodes}
+        return {node: (self._variables[-top - 1], low, high) for node, (top, low, high) in nodes}
 
     def _variable(self, node: int) -> int:
         self._variables.append(node)
@@ -105,11 +108,11 @@ class Diagrams:
             return int(need <= 0)
         key = (need, *terms)
         if key not in done:
-            self._spend(1 + len(terms) // 8)
+            self._spend(1 + len(terms) // _TERMS_A_STEP)
             top = min(self._nodes[edge >> 1][0] for edge, _ in terms)
             low, high = (
                 self._threshold([(self._branch(e, top, side), w) for e, w in terms], need, done)
-                for side in (1, 2)
+                for side in (_LOW, _HIGH)
             )
             done[key] = self._node(top, low, high)
         return done[key]
@@ -126,16 +129,16 @@ class Diagrams:
     def _apply(self, is_xor: bool, a: int, b: int) -> int:
         if a > b:
             a, b = b, a
-        if is_xor and (a < 2 or a ^ b < 2):
-            return a ^ b
-        if not is_xor and (a < 2 or a ^ b < 2):
+        if a <= 1 or a >> 1 == b >> 1:  # a constant, or one node twice
+            if is_xor:
+                return a ^ b
             return 0 if a == 0 or a ^ b == 1 else b
         key = (is_xor, a, b)
         result = self._done.get(key)
         if result is None:
             self._spend(1)
             top = min(self._nodes[a >> 1][0], self._nodes[b >> 1][0])
-            low = self._apply(is_xor, self._branch(a, top, 1), self._branch(b, top, 1))
-            high = self._apply(is_xor, self._branch(a, top, 2), self._branch(b, top, 2))
+            low = self._apply(is_xor, self._branch(a, top, _LOW), self._branch(b, top, _LOW))
+            high = self._apply(is_xor, self._branch(a, top, _HIGH), self._branch(b, top, _HIGH))
             result = self._done[key] = self._node(top, low, high)
         return result

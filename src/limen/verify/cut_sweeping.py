@@ -1,4 +1,4 @@
-"""Finding a gate's twin without SAT, among the gates that read the same few signals."""
+"""Cut sweeping: a gate's twin is found without SAT, by truth tables over the few signals it reads."""
 
 from collections.abc import Sequence
 from typing import final
@@ -10,7 +10,7 @@ _MOST_OPERANDS, _MOST_NODES, _MOST_READERS = 12, 200, 24
 
 
 @final
-class Lookalikes:
+class CutSweeper:
     def __init__(self, gates: Gates) -> None:
         self._gates = gates
         self._readers: list[list[int]] = [[] for _ in range(len(gates))]
@@ -29,13 +29,18 @@ class Lookalikes:
         leaves = sorted({literal >> 1 for literal in operands} - {0})
         if len(leaves) > _MOST_OPERANDS:
             return None
-        nodes, ones, tables = self._gates.nodes, all_rows(len(leaves)), {0: 0}
+        ones, tables = all_rows(len(leaves)), self._tables_over(leaves)
+        originals = (each for each in tables if each < len(self._readers))
+        literal_of = {tables[each]: 2 * each for each in originals}
+        if (table := self._table_of(node, tables, ones)) is None:
+            return None
+        if table in literal_of:
+            return literal_of[table]
+        return literal_of[table ^ ones] ^ 1 if table ^ ones in literal_of else None
 
-        def table(node: int) -> int:
-            is_xor, a, b = nodes[node]
-            left, right = tables[a >> 1] ^ ones * (a & 1), tables[b >> 1] ^ ones * (b & 1)
-            return left ^ right if is_xor else left & right
-
+    def _tables_over(self, leaves: Sequence[int]) -> dict[int, int]:
+        """The truth tables of the leaves, and of the original nodes that read nothing else."""
+        ones, tables = all_rows(len(leaves)), {0: 0}
         busy: list[int] = []  # nodes with too many readers to go through
         lacking: dict[int, list[int]] = {}  # for a node, the readers that wait only for it
         for leaf, column in zip(leaves, input_tables(len(leaves))):
@@ -48,23 +53,31 @@ class Lookalikes:
                     readers += lacking.get(each, ())
                     busy.append(each)
                 for reader in readers:
-                    _, a, b = nodes[reader]
-                    if (other := a >> 1 ^ b >> 1 ^ each) not in tables:
+                    _, a, b = self._gates.nodes[reader]
+                    other = b >> 1 if a >> 1 == each else a >> 1
+                    if other not in tables:
                         lacking.setdefault(other, []).append(reader)
                     elif reader not in tables and len(tables) < _MOST_NODES:
-                        tables[reader] = table(reader)
+                        tables[reader] = self._evaluate(reader, tables, ones)
                         found.append(reader)
-        older = {value: 2 * each for each, value in tables.items() if each < len(self._readers)}
+        return tables
+
+    def _table_of(self, node: int, tables: dict[int, int], ones: int) -> int | None:
+        """None if the node reads more than these tables tell."""
         waiting = [node]
         while waiting:
             if (top := waiting[-1]) in tables:
                 waiting.pop()
             elif top < self._gates.first_gate or len(waiting) > _MOST_NODES:
-                return None  # it reads more than its operands
-            elif unknown := [a >> 1 for a in nodes[top][1:] if a >> 1 not in tables]:
+                return None
+            elif unknown := [a >> 1 for a in self._gates.nodes[top][1:] if a >> 1 not in tables]:
                 waiting += unknown
             else:
-                tables[top] = table(top)
-        if tables[node] in older:
-            return older[tables[node]]
-        return older[tables[node] ^ ones] ^ 1 if tables[node] ^ ones in older else None
+                tables[top] = self._evaluate(top, tables, ones)
+        return tables[node]
+
+    def _evaluate(self, node: int, tables: dict[int, int], ones: int) -> int:
+        is_xor, a, b = self._gates.nodes[node]
+        left = tables[a >> 1] ^ (ones if a & 1 else 0)
+        right = tables[b >> 1] ^ (ones if b & 1 else 0)
+        return left ^ right if is_xor else left & right

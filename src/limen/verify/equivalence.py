@@ -17,7 +17,7 @@ from limen.support.errors import OptionError
 from limen.support.numbers import Array
 from limen.verify import cec, miter, sec, simulation
 from limen.verify.problem import Mismatch, Problem, Prover, Witness
-from limen.verify.product_machine import Machine
+from limen.verify.product_machine import Side
 from limen.verify.spec import Spec
 
 PROVERS = (
@@ -67,9 +67,9 @@ class CircuitSpec(Spec):
         return problem.wrong_bits(expected, miter.as_bits(net, values), cares)
 
     @cached_property
-    def machine(self) -> Machine:
+    def machine(self) -> Side:
         """The circuit as one side of a product machine."""
-        return Machine(System.of(self.circuit), self.latency, self.period)
+        return Side(System.of(self.circuit), self.latency, self.period)
 
     def _evaluate(self, X: Any, named: Mapping[str, Any]) -> Array:
         if self.circuit.taps:

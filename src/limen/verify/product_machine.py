@@ -17,7 +17,7 @@ Feed = Callable[[Gates, Sequence[int]], tuple[Sequence[int], Sequence[int]]]
 _MOST_TICKS = 10_000  # a proof lays out the gates for each
 
 
-class Machine(NamedTuple):
+class Side(NamedTuple):
     """One side. A step is `period` ticks, and its answers come `latency` ticks late."""
 
     system: System
@@ -51,9 +51,7 @@ class Product(NamedTuple):
     late: int  # the steps before any output counts
 
 
-def product(
-    spec: Machine, net: Machine, places: Sequence[int], n_inputs: int, feed: Feed
-) -> Product:
+def product(spec: Side, net: Side, places: Sequence[int], n_inputs: int, feed: Feed) -> Product:
     """The side that answers sooner is delayed, so that both answer for the same step."""
     longest = max(spec.latency, spec.period, net.latency, net.period)
     limits.require(longest, _MOST_TICKS, "ticks of latency or period to check")
@@ -62,7 +60,7 @@ def product(
     gates = Gates(n_inputs + n_latches)
     system, free = System(gates, n_inputs), iter(gates.inputs[n_inputs:])
 
-    def include(machine: Machine, given: Sequence[int], literals: Sequence[int]) -> list[int]:
+    def include(machine: Side, given: Sequence[int], literals: Sequence[int]) -> list[int]:
         part = machine.system
         found: dict[int, int] = {}
         waiting: list[int] = []

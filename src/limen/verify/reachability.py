@@ -1,4 +1,4 @@
-"""Every state that a product can reach, breadth first."""
+"""Explicit-state reachability: every state that a product machine can reach, breadth first."""
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from limen.verify import deadline
 MOST_INPUTS = 16
 _BLOCK_ROWS = 1 << 16
 _CALL_ROWS = 100  # a call costs as much as this many
+_GATES_A_ROW, _BITS_A_ROW, _RESULTS_A_ROW = 4, 64, 256  # which each cost as much as a row more
 
 
 def successors(system: System, engine: SlicedEngine, states: Array, n_results: int) -> Array:
@@ -35,25 +36,20 @@ def explore(system: System, fault: int, budget: float) -> tuple[Rows | None, int
     seen = {np.packbits([[False, *frontier[0]]]).tobytes()}
     # For each step's states, the rows of the step before that led there.
     trails: list[list[int]] = []
+    step = max(1, (_BLOCK_ROWS >> width) // (1 + len(literals) // _RESULTS_A_ROW))
     while len(frontier):
-        budget -= (
-            _CALL_ROWS
-            + len(system.gates) // 4
-            + (len(frontier) << width) * (1 + system.gates.n_inputs // 64)
-        )
+        cost_of_a_row = 1 + system.gates.n_inputs // _BITS_A_ROW
+        budget -= _CALL_ROWS + len(system.gates) // _GATES_A_ROW
+        budget -= (len(frontier) << width) * cost_of_a_row
         if budget < 0:
             return None, len(trails)
-        fresh, trail, step = [], [], max(1, (_BLOCK_ROWS >> width) // (1 + len(literals) // 256))
+        fresh, trail = [], []
         for start in range(0, len(frontier), step):
             deadline.check()
             results = successors(system, engine, frontier[start : start + step], len(literals))
             if results[:, 0].any():
-                rows = [(start << width) + int(results[:, 0].argmax())]
-                for earlier in reversed(trails):
-                    rows.append(earlier[rows[-1] >> width])
-                return [
-                    [bool(row >> k & 1) for k in reversed(range(width))] for row in rows[::-1]
-                ], 0
+                last = (start << width) + int(results[:, 0].argmax())
+                return _traced_back(trails, last, width), 0
             keys = np.packbits(results, axis=1)
             distinct, firsts = np.unique(keys.view(f"V{keys.shape[1]}").ravel(), return_index=True)
             new = [row for key, row in zip(distinct.tolist(), firsts.tolist()) if key not in seen]
@@ -63,3 +59,11 @@ def explore(system: System, fault: int, budget: float) -> tuple[Rows | None, int
         frontier = np.concatenate(fresh)
         trails.append(trail)
     return None, None
+
+
+def _traced_back(trails: list[list[int]], last: int, width: int) -> Rows:
+    """A row's number has the state's place in its frontier above the `width` bits of the input."""
+    rows = [last]
+    for trail in reversed(trails):
+        rows.append(trail[rows[-1] >> width])
+    return [[bool((row >> bit) & 1) for bit in reversed(range(width))] for row in reversed(rows)]

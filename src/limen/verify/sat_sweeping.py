@@ -10,7 +10,7 @@ from typing import Self, final
 
 from limen.circuits.xag import FALSE, Gates
 from limen.verify.bdd import Diagrams, TooLarge
-from limen.verify.cut_sweeping import Lookalikes
+from limen.verify.cut_sweeping import CutSweeper
 from limen.verify.sat import Solver
 from limen.verify.stimuli import random_rows
 
@@ -20,6 +20,10 @@ _WINDOWS = (0, 40, 400)  # how many shared gates each local attempt takes in
 _SMALL_WINDOW, _LARGEST_WINDOW = 600, 5_000  # a large one is tried only after the whole circuit
 _CONFLICTS = 1_000
 _CANDIDATES, _NEARBY = 4, 1024
+_NODE_ANCESTORS, _TWIN_ANCESTORS, _CLOSEST = 64, 32, 16  # compared, to choose the likeliest twins
+_DIAGRAM_STEPS_A_CONFLICT, _MOST_DIAGRAM_STEPS, _WINDOW_STEPS_A_CONFLICT = 10, 300_000, 100
+# How many of each cheaper step cost as much as one conflict.
+_LOCAL_CONFLICTS, _WALKED, _COMPARED, _SIMULATED = 4, 16, 64, 128
 
 
 @final
@@ -37,7 +41,7 @@ class Sweeper:
         self._merged: dict[int, int] = {}
         self._stack, self._work = ExitStack(), 0
         self._solver = self._stack.enter_context(Solver(gates))
-        self._lookalikes = Lookalikes(gates)
+        self._cuts = CutSweeper(gates)
         self._simulate()
         self._original = self._seen = len(gates)
         for node in range(len(gates)):
@@ -59,7 +63,7 @@ class Sweeper:
         if node >= self._seen and self.left > 0:
             self._simulate()
             self._seen = len(self._gates)
-            twin = self._lookalikes.twin(node, operands)
+            twin = self._cuts.twin(node, operands)
             if twin is None and (twin := self._find_twin(node)) is None:
                 self._enrol(node)
             else:
@@ -71,7 +75,8 @@ class Sweeper:
         if literal == FALSE:
             return False
         found = self._solver.satisfiable([literal], min(conflicts, _CONFLICTS))
-        if found is None and self._same_diagram(literal, FALSE, None, min(conflicts, 30_000) * 10):
+        steps = min(conflicts * _DIAGRAM_STEPS_A_CONFLICT, _MOST_DIAGRAM_STEPS)
+        if found is None and self._same_diagram(literal, FALSE, None, steps):
             return False
         if found is None:
             found = self._solver.satisfiable([literal], conflicts)
@@ -91,10 +96,11 @@ class Sweeper:
         self._classes[values].append(literal)
 
     def _find_twin(self, node: int) -> int | None:
+        """Among the nodes that simulate alike. Each counterexample rules more of them out."""
         literal, values = self._upright(node)
         members = self._classes.get(values, [])
         if len(members) > 2 * _NEARBY:  # a twin is seldom far from what it reads
-            middle = bisect_left(members, 2 * self._newest(self._ancestors(node, 64)))
+            middle = bisect_left(members, 2 * self._newest(self._ancestors(node, _NODE_ANCESTORS)))
             members = members[max(0, middle - _NEARBY // 2) : middle + _NEARBY]
         for _ in range(_CANDIDATES):
             own = self._extra[node] ^ (self._extra_ones if literal & 1 else 0)
@@ -102,13 +108,13 @@ class Sweeper:
             members = [each for each in members if self._extra[each >> 1] == flips[each & 1]]
             if not members:
                 return None
-            self._work += len(members) // 64
+            self._work += len(members) // _COMPARED
             nearest = self._nearest(node, members)
             windows = [self._between(node, other >> 1) for other in nearest]
             for other, (window, frontier) in zip(nearest, windows):
                 if len(window) < _SMALL_WINDOW and self._equal_in(literal, other, window, frontier):
                     return other ^ (literal & 1)
-            self._work += len(self._solver) // 64
+            self._work += len(self._solver) // _COMPARED
             same = self._solver.equal(literal, nearest[0], self._conflicts)
             if same is None and len(windows[0][0]) >= _SMALL_WINDOW:
                 same = self._equal_in(literal, nearest[0], *windows[0]) or None
@@ -121,10 +127,11 @@ class Sweeper:
         """The likeliest few. Rarely true signals all look alike, but twins share their fan-in."""
         if len(members) == 1:
             return members
-        around = self._ancestors(node, 64)
+        around = self._ancestors(node, _NODE_ANCESTORS)
         newest = self._newest(around)
-        close = heapq.nsmallest(16, members, key=lambda each: abs((each >> 1) - newest))
-        return sorted(close, key=lambda each: -len(around & self._ancestors(each >> 1, 32)))[:2]
+        close = heapq.nsmallest(_CLOSEST, members, key=lambda each: abs((each >> 1) - newest))
+        shared = {each: around & self._ancestors(each >> 1, _TWIN_ANCESTORS) for each in close}
+        return sorted(close, key=lambda each: -len(shared[each]))[:2]
 
     def _newest(self, nodes: set[int]) -> int:
         return max((each for each in nodes if each < self._original), default=0)
@@ -139,6 +146,7 @@ class Sweeper:
         return found
 
     def _equal_in(self, a: int, b: int, window: set[int], frontier: list[int]) -> bool:
+        """Whether two literals are equal even with the nodes outside a growing window free."""
         window, own = set(window), len(window)
         for shared in _WINDOWS if own < _LARGEST_WINDOW else ():
             while frontier and len(window) < own + shared:
@@ -147,22 +155,22 @@ class Sweeper:
                     frontier += [literal >> 1 for literal in self._gates.nodes[node][1:]]
             with Solver(self._gates, window, quick=True) as solver:
                 same = solver.equal(a, b, self._conflicts)
-                self._work += solver.work // 4
+                self._work += solver.work // _LOCAL_CONFLICTS
             if same is None:
-                return self._same_diagram(a, b, window, 100 * self._conflicts)
+                return self._same_diagram(a, b, window, _WINDOW_STEPS_A_CONFLICT * self._conflicts)
             if same or not frontier:
                 return same
         return False
 
     def _between(self, a: int, b: int) -> tuple[set[int], list[int]]:
         """The gates that only one of two nodes reads, and the shared nodes just below them."""
-        readers = {a: 1, b: 2}
+        readers = {a: 0b01, b: 0b10}  # a bit for each of the two that reads the node
         heap = sorted([-a, -b])
         window: set[int] = set()
         frontier = []
         while heap and len(window) < _LARGEST_WINDOW:
             node = -heapq.heappop(heap)
-            if readers[node] == 3 or node < self._gates.first_gate:
+            if readers[node] == 0b11 or node < self._gates.first_gate:
                 frontier.append(node)
                 continue
             window.add(node)
@@ -171,17 +179,18 @@ class Sweeper:
                 if source not in readers:
                     heapq.heappush(heap, -source)
                 readers[source] = readers.get(source, 0) | readers[node]
-        self._work += len(window) // 16
+        self._work += len(window) // _WALKED
         return window, frontier
 
     def _same_diagram(self, a: int, b: int, window: set[int] | None, budget: int) -> bool:
         diagrams = Diagrams(budget)
         try:
             first, second = diagrams.of(self._gates, [b, a], window)
+            same = first == second
         except TooLarge:
-            first, second = 0, 1
-        self._work += diagrams.work // 16
-        return first == second
+            same = False
+        self._work += diagrams.work // _WALKED
+        return same
 
     def _learn(self, row: list[bool]) -> None:
         """Simulate a counterexample, and rows one bit away from it."""
@@ -195,4 +204,4 @@ class Sweeper:
         ]
         self._extra_ones = self._extra_ones << _NEIGHBOURS | every
         self._simulate()
-        self._work += len(self._gates) // 128
+        self._work += len(self._gates) // _SIMULATED

@@ -25,7 +25,7 @@ from limen.verify.coverage import EverySequence, Proof
 from limen.verify.k_induction import Induction, OutOfWork
 from limen.verify.miter import LogicProblem, as_bits, in_time, threshold_form, with_sigmoid_caveat
 from limen.verify.problem import Outcome, Problem, Undecided, Witness
-from limen.verify.product_machine import Feed, Machine, Product, product
+from limen.verify.product_machine import Feed, Product, Side, product
 from limen.verify.stimuli import random_rows, random_sequences
 
 _WORK, _WORK_PER_GATE = 400_000, 30
@@ -43,7 +43,7 @@ class Failure:
     rows: Rows
     shortest: bool = True
 
-    def witness(self, net: Network, spec: Machine, given: Array, text: str | None) -> Witness:
+    def witness(self, net: Network, spec: Side, given: Array, text: str | None) -> Witness:
         """`given` is these steps as the network's inputs."""
         step = len(self.rows) - 1 - max(spec.steps_late, net.latency // net.period)
         tick = step * net.period + net.latency
@@ -94,12 +94,12 @@ def by_random_sequences(problem: LogicProblem) -> Outcome:
 
 
 def compare(
-    problem: Problem[Any], spec: Machine, n_inputs: int, feed: Feed, has_dont_cares: bool = False
+    problem: Problem[Any], spec: Side, n_inputs: int, feed: Feed, has_dont_cares: bool = False
 ) -> Proof | Failure | Undecided:
     """`feed` makes the inputs of both sides from the product's own `n_inputs`."""
     if (net := threshold_form(problem)) is None:
         raise NetworkError("a check in time needs a network of threshold units over Boolean inputs")
-    machine = Machine(System.of(Circuit.of(net)), net.latency, net.period)
+    machine = Side(System.of(Circuit.of(net)), net.latency, net.period)
     both = product(spec, machine, problem.outputs, n_inputs, feed)
     outcome = _Search(both, problem.effort).decide()
     if isinstance(outcome, str):
@@ -111,7 +111,7 @@ def compare(
     return outcome
 
 
-def expected_at(spec: Machine, net: Network, steps: Array, tick: int) -> tuple[Array, Array]:
+def expected_at(spec: Side, net: Network, steps: Array, tick: int) -> tuple[Array, Array]:
     """What the specification asks of the network at a tick, and which outputs it cares about."""
     wanted, cares = spec.run(steps[None])
     step = (tick - net.latency) // net.period
