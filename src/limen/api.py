@@ -151,16 +151,19 @@ def read(
     options = {"outputs": outputs, "missing": missing, "label": label, "tolerance": tolerance}
     options |= {"error": error, "units": units}
     with located(path):
-        reader = _reader_for(Path(path).suffix.lower(), kind)
+        reader = _reader_for(path, kind)
         return reader.read(path, **applicable(options, reader.options))
 
 
-def _reader_for(ending: str, kind: str | None) -> _SpecReader:
+def _reader_for(path: FilePath, kind: str | None) -> _SpecReader:
+    ending = Path(path).suffix.lower()
     if kind not in (None, *_BY_KIND_OF_TABLE):
         kinds = listed(_BY_KIND_OF_TABLE)
         raise OptionError(f"{excerpt(kind)} is not a kind of table; there are {kinds}")
     if _is_table(ending):
-        return _BY_KIND_OF_TABLE[kind or "logic"]
+        if kind is None:
+            kind = "vertices" if region_readers.has_wkt_column(path) else "logic"
+        return _BY_KIND_OF_TABLE[kind]
     if kind not in (None, "logic"):
         raise OptionError("kind applies only to a table")
     if (reader := _BY_ENDING.get(ending) or _REFUSED_ENDINGS.get(ending)) is None:
@@ -372,26 +375,7 @@ def check(
         "time_limit": time_limit,
     }
     spec = as_spec(spec, on_a_box=domain is not None)
-    given = applicable(options, spec.check_options)
-    if isinstance(spec, Region) and (verdict := _by_ramps(net, spec, given)):
-        return verdict
-    return spec.verify(net, **given)
-
-
-def _by_ramps(net: Network, region: Region, options: Mapping[str, Any]) -> Verdict | None:
-    """A proof for ReLU units that are steep ramps, through the steps that they stand for."""
-    found = hardened(net, corners=False) if all(net.real_inputs) and not net.clocked else None
-    if found is None:
-        return None
-    tolerance = checked_size("tolerance", options.get("tolerance") or None) or 0
-    width = max(found.ramps.values(), default=0)
-    if width > max(tolerance, 4e-6 * extent(found.net)[1]):
-        return None
-    verdict = region.verify(found.net, **options)
-    if not verdict or verdict.band is None:  # of labelled points, each is tried
-        return None
-    band = rounded_up(max(width, verdict.band), 2)
-    return replace(verdict, band=band).adding(f"but not within {band:g} of a ReLU unit's line")
+    return spec.verify(net, **applicable(options, spec.check_options))
 
 
 def separable(X: Any, y: Any = None) -> Separation:
@@ -424,7 +408,7 @@ def separable(X: Any, y: Any = None) -> Separation:
     """
     if isinstance(X, Logic | Network):
         return separate_output(X if isinstance(X, Logic) else Logic(X), y)
-    if isinstance(X, Region) and getattr(X, "points", None) is not None:
+    if isinstance(X, Region) and X.points is not None:
         return _separate_class(X, *X.points, y)
     if isinstance(X, Spec):
         raise OptionError("separable takes logic, or labelled points (--kind points)")

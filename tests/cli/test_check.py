@@ -116,7 +116,6 @@ def moodle_export():
 
 
 @pytest.mark.parametrize("name", ["class", "class.zip"])
-@pytest.mark.skip(reason="PENDING")
 def test_every_submission_has_a_row(name, cli):
     members, expected = moodle_export()
     if name == "class":
@@ -179,7 +178,6 @@ def test_a_huge_submission_is_stopped_and_the_rest_go_on(cli, monkeypatch):
     assert "2 checks left undecided" in err
 
 
-@pytest.mark.skip(reason="PENDING")
 def test_separable_takes_labelled_points(cli):
     put("points.csv", "w,h,kind\n1,1.5,apple\n2,1,apple\n8,3,pear\n9,1,pear\n")
     status, out, _ = cli("separable", "points.csv", "--kind", "points")

@@ -61,7 +61,6 @@ def test_patterns():
     assert np.mean(limen.build(spec).matches([text[:4] for text in spec.near_matches(99, 8)])) > 0.1
 
 
-@pytest.mark.skip(reason="PENDING")
 def test_a_shape_gets_its_intersection_over_the_union():
     square = limen.Region([(0, 0), (2, 0), (2, 2), (0, 2)])
     shifted = limen.build(limen.Region([(1, 0), (3, 0), (3, 2), (1, 2)]))

@@ -161,7 +161,6 @@ def test_a_form_equals_its_source_just_outside_its_band(seed):
 
 
 @pytest.mark.parametrize("offset, dtype", [*itertools.product([0, 1e3], ["float32", "float64"])])
-@pytest.mark.skip(reason="PENDING")
 def test_an_exported_region_is_right_just_outside_its_band(offset, dtype, tmp_path):
     shape = shapely.Polygon(np.array([(0, 0), (7, 1), (2, 9)]) + offset)
     region = limen.Region(shape)
@@ -177,7 +176,6 @@ def test_an_exported_region_is_right_just_outside_its_band(offset, dtype, tmp_pa
 
 
 @pytest.mark.parametrize("read", ["", " + 0.0000001*far"])
-@pytest.mark.skip(reason="PENDING")
 def test_far_units_do_not_widen_the_band(read):
     far = "h = relu(x - 10000000); far = relu(1 - h)"
     text = f"real inputs: x; {far}; g = relu(-x); y = relu(1 - g); outputs: y"
@@ -187,7 +185,6 @@ def test_far_units_do_not_widen_the_band(read):
     assert verdict.status == "refuted" and -1 < verdict.counterexample.inputs["x"] < 0
 
 
-@pytest.mark.skip(reason="PENDING")
 def test_a_ramp_wider_than_the_region_is_not_proved_whatever_the_tolerance():
     region = limen.Region("x >= 0 & x <= 1")
     assert not limen.check(limen.build(region).to_relu(band=50), region, tolerance=100)

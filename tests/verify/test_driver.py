@@ -66,7 +66,6 @@ def test_an_output_of_zero_that_picks_the_second_class_is_not_proved():
     assert limen.check(net, Logic("a & b")).status == "refuted"
 
 
-@pytest.mark.skip(reason="PENDING")
 def test_labelled_points_are_compared_by_label():
     spec = Region.from_points([[1], [2], [8], [9]], ["apple", "apple", "pear", "pear"])
     head = "real inputs: x0; "

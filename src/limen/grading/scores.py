@@ -134,8 +134,6 @@ def _one_of_each_kind(spec: Logic) -> list[list[bool]]:
 
 
 def _of_region(problem: Problem[Region], example: Counterexample | None) -> float:
-    if not hasattr(problem.spec, "overlap"):  # PENDING
-        return 0
     return problem.spec.overlap(problem.net, problem.inputs, problem.outputs)
 
 

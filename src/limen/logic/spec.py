@@ -29,6 +29,9 @@ class Logic(CircuitSpec):
     ----------
     source : str, callable or Network
         Formulas, a Python function of bits, or a Boolean network. `limen.read` takes a file.
+    meaning : Meaning, optional
+        The classes, columns and timing that a network built from it carries. By default the
+        source network's.
 
     Raises
     ------
@@ -46,9 +49,11 @@ class Logic(CircuitSpec):
 
     build_options = THRESHOLD_OPTIONS
 
-    def __init__(self, source: str | Callable[..., Any] | Network | Circuit) -> None:
+    def __init__(
+        self, source: str | Callable[..., Any] | Network | Circuit, meaning: Meaning | None = None
+    ) -> None:
         # A network's outputs keep their classes, their alphabet and their timing.
-        self._meaning = source.meaning if isinstance(source, Network) else Meaning()
+        self._meaning = meaning or (source.meaning if isinstance(source, Network) else Meaning())
         self.classes = self._meaning.classes
         if isinstance(source, str):
             source = read_formulas(source)

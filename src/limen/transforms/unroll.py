@@ -53,7 +53,7 @@ def unroll(net: Network, ticks: int) -> Network:
 
 def one_tick(net: Network) -> Network:
     """With the state as further inputs, and the next state as further outputs. It starts at 0."""
-    longest, first = dict(net.connections.taps), len(net.inputs)
+    longest = dict(net.connections.taps)
     limits.require(sum(longest.values()), limits.PORTS, "values of state")
     builder, names = with_inputs(net), Names([*net.signals, *net.outputs])
     held: dict[Link, str] = {}

@@ -100,14 +100,3 @@ def _decide_outputs(
         f"for {len(undecided):,} of {counted(len(faults), 'output')}, "
         f"where {simulation.SAMPLE_ROWS:,} random inputs agree"
     )
-
-
-# These two stay only until synthesis and regions have moved to `equivalence`.
-def verify(net: Any, spec: Any, effort: float = 1) -> Any:
-    return spec.verify(net, effort=effort)
-
-
-def verify_quickly(net: Any, spec: Any) -> Any:
-    from limen.verify import equivalence
-
-    return equivalence.verify_quickly(net, getattr(spec, "circuit", spec))

@@ -1,4 +1,4 @@
-"""Cut sweeping: a gate's twin is found without SAT, by truth tables over the few signals it reads."""
+"""Cut sweeping: a gate's twin is found without SAT, by truth tables over a few signals."""
 
 from collections.abc import Sequence
 from typing import final

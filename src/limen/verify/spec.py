@@ -79,13 +79,13 @@ class Spec(ABC):
     def construct(self, **options: Any) -> Network:
         """A network for this specification, with the verdict on it. `limen.build` calls this."""
 
+    @abstractmethod
     def provers(self) -> Sequence[Prover]:
         """The table of this kind's provers, in the order in which they are asked."""
-        raise NotImplementedError
 
+    @abstractmethod
     def mismatch(self, problem: Problem[Any], witness: Witness, values: Array) -> Mismatch | None:
         """What is wrong, if anything, with the outputs that the network gives at a witness."""
-        raise NotImplementedError
 
     def match(self, net: Network, by_position: bool = False) -> tuple[list[int], list[int]]:
         """Where the network's inputs are among ours, and where our outputs are among its."""
