@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -21,11 +20,10 @@ from limen.regions import Region
 from limen.regions import readers as region_readers
 from limen.support.errors import InputError, OptionError, UnprovedWarning, excerpt, listed, located
 from limen.support.files import FilePath, as_text, read_bytes
-from limen.support.numbers import Array, rounded_up
+from limen.support.numbers import Array
 from limen.support.options import checked_size
 from limen.syntax import archive
-from limen.transforms.lines import extent
-from limen.transforms.recover_thresholds import boolean_source, hardened
+from limen.transforms.recover_thresholds import boolean_source
 from limen.verify.problem import Domain
 from limen.verify.separability import Separation, separate
 from limen.verify.spec import Spec

@@ -133,9 +133,9 @@ class Pattern(Spec):
         net = problem.net
         if net.alphabet is None or list(problem.outputs) != [0]:
             return None
-        # A late network answers for it after some silent ticks.
-        silence = np.zeros((max(0, net.latency - net.period + 1), len(net.inputs)))
-        witness = Witness(silence, len(silence) - 1, "", "by the empty text")
+        # As in `Network.matches`, a late network reads spaces until it has answered.
+        spaces = net.encode(" " * max(0, net.latency - net.period + 1))
+        witness = Witness(spaces, len(spaces) - 1, "", "by the empty text")
         return witness if driver.replay(problem, witness) else None
 
     def _by_product_machine(self, problem: Problem[Any]) -> Outcome:
