@@ -206,7 +206,7 @@ def load(path: FilePath, *, boolean_inputs: bool = False) -> Network:
         if _network_ending(path) == ".onnx":  # which may keep its weights in files beside it
             from limen.importers import onnx_file
 
-            return onnx_file.load(path)
+            return onnx_file.load(path, boolean_inputs)
         if _network_ending(path) == ".limen":
             return archive.load(path)
         return load_bytes(path, read_bytes(path), boolean_inputs)
