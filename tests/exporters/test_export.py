@@ -336,6 +336,23 @@ def test_icarus_simulates_and_yosys_reads_the_verilog(make, folder):
     assert not tool("yosys", "-q", "-p", "read_verilog net.v; proc; check -assert", cwd=folder)
 
 
+def test_a_name_that_verilog_reserves_by_its_beginning(folder):
+    net = limen.Network.parse('y = "PATHPULSE$a" + "PATHPULSE$" >= 2')
+    assert np.array_equal(by_icarus(net, all_rows(2), folder), all_rows(2).all(1, keepdims=True))
+
+
+def test_logsoftmax_goes_out_and_comes_back(folder):
+    net = limen.Network.parse("real inputs: x; p, q = logsoftmax(x, 1 - 2*x)")
+    assert_both_agree(net, np.array([[0.0], [3.0], [-400.0]]), folder, 1e-12)
+    np.testing.assert_allclose(net([1 / 3]), np.log([0.5, 0.5]))
+
+
+def test_an_edited_network_states_no_error_in_its_export(folder):
+    sine = limen.build(limen.Function("sin(x)", {"x": (0, 6)}, 0.01))
+    limen.export(sine.with_weight("x", sine.units[0], 9), folder / "edited.onnx")
+    assert (sine.error, limen.load(folder / "edited.onnx").error) == (0.01, None)
+
+
 def test_a_majority_of_1001(abc, folder):
     builder = limen.Builder()
     builder.output(builder.threshold({builder.input(f"x{k}"): 1 for k in range(1001)}, 501))

@@ -1,5 +1,6 @@
 """The `limen` command."""
 
+import ctypes
 import io
 import os
 import sys
@@ -79,16 +80,32 @@ def _application(arguments: list[str]) -> typer.Typer:
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command, and exit with its status. Only a verdict can make that 1."""
+    if arguments is not None:
+        sys.exit(_status(arguments))
+    _override_exit_status(FAULT)
+    status = _status(sys.argv[1:])
+    _override_exit_status(status)
+    sys.exit(status)
+
+
+def _override_exit_status(status: int) -> None:
+    """OpenBLAS and LLVM call C's exit(1) when they give up. The latest override counts."""
+    if sys.platform == "linux":
+        libc = ctypes.CDLL(None)
+        libc["__cxa_atexit"](libc._exit, ctypes.c_void_p(status), None)
+
+
+def _status(arguments: list[str]) -> int:
     try:
-        sys.exit(_run(sys.argv[1:] if arguments is None else arguments))
+        return _run(arguments)
     except LimenError as error:
         note(f"error: {error}")
-        sys.exit(BAD_INPUT)
+        return BAD_INPUT
     except KeyboardInterrupt:
-        sys.exit(INTERRUPTED)
+        return INTERRUPTED
     except BrokenPipeError:
         _discard_output()
-        sys.exit(CLOSED_PIPE)
+        return CLOSED_PIPE
     except MemoryError:
         note("error: there is too little memory for this job")
     except OSError as error:
@@ -97,10 +114,10 @@ def main(arguments: list[str] | None = None) -> None:
     except Exception:
         traceback.print_exc()
         note("error: this is a fault in limen or in its installation; please report it")
-    sys.exit(FAULT)
+    return FAULT
 
 
-def _run(arguments: list[str]) -> int | str | None:
+def _run(arguments: list[str]) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     if sys.stderr.isatty():
@@ -115,7 +132,7 @@ def _run(arguments: list[str]) -> int | str | None:
             if isinstance(stop.__context__, BrokenPipeError | typer.Abort):  # Typer's status is 1
                 raise stop.__context__ from None
             sys.stdout.flush()
-            return stop.code
+            return int(stop.code or DONE)
     return DONE
 
 

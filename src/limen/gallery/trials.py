@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from limen.gallery.association import bars_and_stripes, letters
-from limen.gallery.learning import as_row, digits
+from limen.gallery.learning import WORKED_EXAMPLE, as_row, digits
 from limen.network.network import Network
 from limen.support.numbers import Array
 
@@ -58,8 +58,25 @@ def _hopfield(net: Network) -> Trial:
 
 def _boltzmann(net: Network) -> Trial:
     known = set(map(tuple, bars_and_stripes().tolist()))
-    share = np.mean([tuple(row) in known for row in net.run(_noise(net, 200, 40))[:, -1].tolist()])
-    return Trial(bool(share > 0.8), f"{share:.0%} of its samples are bars or stripes")
+    samples = list(map(tuple, net.run(_noise(net, 200, 40))[:, -1].tolist()))
+    share, kinds = np.mean([row in known for row in samples]), len(known.intersection(samples))
+    seen = f"{share:.0%} of its samples are bars or stripes, of {kinds} kinds"
+    return Trial(bool(share > 0.8) and kinds > 20, seen)
+
+
+def _backpropagation(net: Network) -> Trial:
+    from limen.learn import step
+
+    done = step(net, *WORKED_EXAMPLE)
+    seen = f"one step lowers the loss from {done.loss:.3f} to {done.new_loss:.3f}"
+    return Trial(done.new_loss < done.loss, seen)
+
+
+def _imagine(net: Network) -> Trial:
+    pictures = net(_noise(net, 20)).reshape(20, 28, 28)
+    middle, corner = pictures[:, 10:18, 10:18].mean(), pictures[:, :3, :3].mean()
+    passed = middle > 10 * corner and pictures.std(axis=0).mean() > 0.1
+    return Trial(bool(passed), "gives different things on a dark ground")
 
 
 def _die(net: Network) -> Trial:
@@ -87,6 +104,8 @@ TRIALS: dict[str, Callable[[Network], Trial]] = {
     "sanger": _sanger,
     "hopfield": _hopfield,
     "boltzmann": _boltzmann,
+    "backpropagation": _backpropagation,
+    "imagine": _imagine,
     "die": _die,
     "rosenblatt": _on_digits(lambda y: y),
     "digit-two": _on_digits(lambda y: y == 2),
@@ -105,6 +124,8 @@ EXAMPLES: dict[str, Callable[[Network], Any]] = {
     "hebb": lambda _: np.eye(4),
     "hopfield": lambda _: np.vstack([_cue(each) for each in letters()]),
     "boltzmann": lambda net: _noise(net, 1).round(3),
+    "backpropagation": lambda _: WORKED_EXAMPLE[0],
+    "imagine": lambda net: _noise(net, 1).round(3),
     "rosenblatt": lambda _: digits()[0][:20],
     "digit-two": lambda _: digits()[0][2:24],
     "tic-tac-toe": lambda _: list(map(as_row, ("....o....", "x...o..o.", "xx..o.oo.", "." * 9))),

@@ -27,6 +27,7 @@ _DAMAGE = (ValueError, TypeError, LookupError, ArithmeticError, AttributeError, 
 
 
 def load(path: files.FilePath, boolean_inputs: bool = False) -> Network:
+    imported("onnx", "ONNX")
     with located(path):
         return from_bytes(files.read_bytes(path), boolean_inputs, Path(path).parent)
 
