@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import limen
+from conftest import ROOT
 from limen import Network, Region
 from limen.network import reference
 
@@ -315,3 +316,62 @@ def test_the_kernel_for_points_agrees_with_the_reference(kind):
     assert np.array_equal(net(X)[-3000:], reference.outputs(net, X[-3000:, None]))
     with pytest.raises(limen.InputError, match="row 70001"):
         net(np.vstack([X, [[np.nan] * 3]]))
+
+
+def test_a_depth_that_cannot_be_met_is_said_in_the_users_numbers(cli):
+    text = "(x>=1)^(x>=2)^(x>=3)^(y>=1)^(y>=2)^(y>=3)"
+    assert (
+        "max_depth=2 cannot be met: the best network found needs 3"
+        in (cli("build", "--region", text, "--max-depth", "2")[2])
+    )
+
+
+def test_one_hidden_layer_approximates_with_its_measured_wrong_area(tmp_path):
+    shape, shares = star(14, 2), []
+    for width in (4, 24):
+        with pytest.warns(limen.UnprovedWarning, match="wrong on an area"):
+            net = limen.build(Region(shape), hidden=(width,))
+        assert (net.n_hidden, net.depth, net.layered) == (width, 2, True)
+        point = net.verdict.counterexample.inputs
+        assert net(point)[0] != shapely.intersects_xy(shape, point["x"], point["y"])
+        low, high = np.reshape(shape.bounds, (2, 2))
+        X = np.random.default_rng(0).uniform(1.5 * low - high / 2, 1.5 * high - low / 2, (10**5, 2))
+        wrong = (net(X)[:, 0] != shapely.contains_xy(shape, *X.T)).mean() * 4 * (high - low).prod()
+        assert net.verdict.wrong_area == pytest.approx(wrong / shape.area, rel=0.1)
+        shares.append(net.verdict.wrong_area)
+    assert shares[1] < min(0.15, shares[0] / 2)
+
+
+def test_one_hidden_layer_is_exact_where_it_can_be():
+    net = limen.build(Region(SQUARE), hidden=(6,))
+    assert (net.n_hidden, net.verdict.status) == (6, "proved")
+    assert limen.check(net, SQUARE)
+
+
+@pytest.mark.parametrize(
+    ("options", "complaint"),
+    [
+        ({"weight_error": 0.01}, "only to logic"),
+        ({"hidden": (3, 3)}, "one layer"),
+        ({"hidden": (3,), "max_fan_in": 2}, "max_fan_in does not apply"),
+    ],
+)
+def test_options_that_do_not_apply(options, complaint):
+    with pytest.raises(limen.OptionError, match=complaint):
+        limen.build(Region(SQUARE), **options)
+
+
+def test_overlap_is_the_intersection_over_the_union():
+    assert Region(SQUARE).overlap(square("x >= 1")) == 0.75
+    assert Region(SQUARE).overlap(square("x >= -1")) == 0.8
+    text = "0 <= x <= 4 & 0 <= y <= 4"
+    assert Region(text).overlap(square("x >= 1")) == pytest.approx(0.75, abs=0.005)
+    points = Region.from_points([[0], [1], [2], [9]], [0, 0, 0, 1])
+    assert points.overlap(Network.parse("real inputs: x0; x0 >= 99")) == 0.5
+
+
+def test_points_come_as_latitude_and_longitude(cli, tmp_path):
+    cases, path = ROOT / "tests" / "cases" / "shapes", tmp_path / "a.limen"
+    assert cli("build", cases / "latlon_shape.csv", "--kind", "vertices", "-o", path)[0] == 0
+    lines = cli("run", path, cases / "latlon_points.csv")[1].split()
+    assert [line[-1] for line in lines[1:]] == ["1", "0"]

@@ -87,7 +87,7 @@ class EdgeBand(Band):
         if width > self._usual and not self._is_past_a_tip(points, width):
             return False
         # A cell that runs on past an edge's end may only be following the next edge.
-        if width > max(self.width, self._rounding) and self.cut(cell):
+        if width > max(self.width, 8 * self._slack) and self.cut(cell):
             return False
         self.width = max(self.width, width)
         return True

@@ -34,10 +34,10 @@ class Cofactor(NamedTuple):
         units = []
         for signal, unit in self.units:
             if not known.keys().isdisjoint(unit.weights):
-                unit = _substituted(unit, known)
-                if len(unit.weights) < 2:
-                    known[signal] = unit.literal()
+                if isinstance(left := _substituted(unit, known), int):
+                    known[signal] = left
                     continue
+                unit = left
             units.append((signal, unit))
         pairs = [
             (known.get(a >> 1, a & ~1) ^ (a & 1), known.get(b >> 1, b & ~1) ^ (b & 1))
@@ -53,9 +53,35 @@ class Cofactor(NamedTuple):
         return Cofactor([test for test in self.tests if test in needed], kept[::-1], pairs)
 
 
-def _substituted(unit: ThresholdGate, known: dict[int, int]) -> ThresholdGate:
-    terms = [(known.get(source, 2 * source), weight) for source, weight in unit.weights.items()]
-    unit = ThresholdGate.of(terms, unit.threshold)
+def _substituted(unit: ThresholdGate, known: dict[int, int]) -> ThresholdGate | int:
+    """A literal, where that is all that is left. This is the proof's inner loop."""
+    weights: dict[int, int] = {}
+    threshold = unit.threshold
+    for source, weight in unit.weights.items():
+        literal = known.get(source, 2 * source)
+        if literal & 1:
+            threshold, weight = threshold - weight, -weight
+        if literal > 1:
+            weights[literal >> 1] = weights.get(literal >> 1, 0) + weight
+    lowest = highest = 0
+    for weight in weights.values():
+        if weight < 0:
+            lowest += weight
+        else:
+            highest += weight
+    if not lowest < threshold <= highest:
+        return int(threshold <= lowest)
+    if len(weights) == 1:
+        return 2 * next(iter(weights)) + (lowest < 0)
+    if highest - lowest == len(weights) and 0 not in weights.values():  # each is 1 or -1
+        return ThresholdGate(weights, threshold)
+    unit = _without_light_weights(
+        ThresholdGate.of(((2 * s, w) for s, w in weights.items()), threshold)
+    )
+    return unit if len(unit.weights) > 1 else unit.literal()
+
+
+def _without_light_weights(unit: ThresholdGate) -> ThresholdGate:
     sizes = [abs(weight) for weight in unit.weights.values()]
     if len(sizes) < 3 or max(sizes) == 1 or (rest := sum(sizes)) > _LISTED_TOTAL:
         return unit
