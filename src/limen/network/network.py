@@ -15,6 +15,7 @@ from limen.engines.scalar import ScalarEngine
 from limen.engines.stepper import Stepper
 from limen.network import alphabet, graph, reference, rows
 from limen.network.activations import BOOLEAN, STEPS, Activation
+from limen.network.encoding import Encoding
 from limen.network.metadata import Label, Meaning
 from limen.network.reports import Trace, TruthTable
 from limen.network.validation import validate
@@ -267,7 +268,7 @@ class Network:
 
     def _rows(self, X: Any, named: Mapping[str, Any]) -> tuple[Array, bool]:
         self._require_unclocked()
-        return rows.as_table(self.inputs, X, named)
+        return rows.as_inputs(self, X, named)
 
     def _require_unclocked(self) -> None:
         if self.clocked:
@@ -287,7 +288,8 @@ class Network:
 
     @cached_property
     def _automaton(self) -> Automaton | None:
-        if self.is_boolean and self.connections.delays.max(initial=0) == 1:
+        prompt = (self.latency, self.period) == (0, 1)
+        if prompt and self.is_boolean and self.wiring.longest_delay == 1:
             return Automaton.of(self, self._clocked_engine, self._alphabet)
         return None
 
@@ -432,6 +434,10 @@ class Network:
     @property
     def alphabet(self) -> tuple[tuple[tuple[int, int], ...], ...] | None:
         return self.meaning.alphabet
+
+    @property
+    def encoding(self) -> Encoding | None:
+        return self.meaning.encoding
 
     @property
     def latency(self) -> int:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from contextvars import copy_context
 from functools import cache
 from typing import TypeVar
 
@@ -59,7 +60,7 @@ def for_each(work: Callable[[T], object], pieces: Sequence[T]) -> None:
     helpers = []
     with suppress(RuntimeError):  # a pool takes no work once the main thread has ended
         for _ in range(min(others, len(pieces) - 1)):
-            helpers.append(_pool(others).submit(drain))
+            helpers.append(_pool(others).submit(copy_context().run, drain))
     drain()
     for helper in helpers:
         if not helper.cancel():

@@ -1,0 +1,94 @@
+"""All that limen asks of Numba. `jit.compiled` loads this file, and with it Numba."""
+
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from functools import cache
+from typing import Any, final
+
+from llvmlite import ir
+from numba import njit, types
+from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.extending import lower_builtin, register_jitable, type_callable
+
+from limen.support import progress
+from limen.support.jit import prefetch
+
+# Nothing allocates, so no references are counted. A division by zero gives inf, as in NumPy.
+_OPTIONS = {"_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"}
+
+_kernels: list[Any] = []
+
+
+@cache
+def register(part: Callable[..., Any], may_reorder: bool) -> None:
+    """Let kernels call this function."""
+    register_jitable(**_options(may_reorder))(part)
+
+
+def kernel(function: Callable[..., Any], may_reorder: bool) -> Callable[..., Any]:
+    """Compile at the first call, and keep the result on disk if some folder is writable."""
+    dispatcher = njit(nogil=True, **_options(may_reorder))(function)
+    with suppress(RuntimeError, OSError):
+        dispatcher._cache = _ForgivingCache(function)
+    _kernels.append(dispatcher)
+    return dispatcher
+
+
+def _options(may_reorder: bool) -> dict[str, Any]:
+    return _OPTIONS | ({"fastmath": {"reassoc", "contract"}} if may_reorder else {})
+
+
+@final
+class _ForgivingCache(FunctionCache):  # type: ignore[misc]
+    """A cache only saves time, so whatever is wrong with it, the job goes on."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # a damaged pickle can raise anything
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(signature, compiled)
+
+
+@final
+class _CompileProgress(event.Listener):  # type: ignore[misc]
+    """Reports a kernel's compiling as a task. Numba compiles on one thread at a time."""
+
+    def __init__(self) -> None:
+        self._task = ExitStack()
+        self._advance: progress.Advance | None = None
+
+    def on_start(self, started: Any) -> None:
+        if started.data["dispatcher"] in _kernels:
+            label = "compiling, for the first run only"
+            self._advance = self._task.enter_context(progress.task(label, 0))
+        elif self._advance:
+            self._advance(1)
+
+    def on_end(self, ended: Any) -> None:
+        if self._advance:
+            self._advance(1)
+        if ended.data["dispatcher"] in _kernels:
+            self._advance = None
+            self._task.close()
+
+
+def _lower_prefetch(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+    byte, word = ir.IntType(8).as_pointer(), ir.IntType(32)
+    kind = ir.FunctionType(ir.VoidType(), [byte, word, word, word])
+    place = builder.bitcast(builder.gep(data, [arguments[1]]), byte)
+    call = builder.module.declare_intrinsic("llvm.prefetch", [byte], kind)
+    builder.call(call, [place, word(0), word(2), word(1)])  # to read, into the second cache
+    return context.get_dummy_value()
+
+
+type_callable(prefetch)(lambda context: lambda array, index: types.none)
+lower_builtin(prefetch, types.Array, types.Integer)(_lower_prefetch)
+event.register("numba:compile", _CompileProgress())
