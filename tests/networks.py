@@ -114,3 +114,72 @@ hot = 2*heat[t-1] + 2*b[t-1] >= 2
 chilly = a[t-1] + cold[t-1] >= 2
 outputs: hot, chilly"""
 XOR = limen.Network.parse("h = a + b >= 2; y = a + b - 2*h >= 1")
+
+
+def tied_network(seed, clocked=False):
+    """Dense layers with one-decimal weights. On one-decimal rows, many sums lie at a tie."""
+    chance = np.random.default_rng(seed)
+    kind = chance.choice([np.float32, np.float64])
+    builder = limen.Builder()
+    signals = [builder.input(f"x{index}", real=True) for index in range(20)]
+    hidden = [[], ["linear"], ["relu", "relu"], ["tanh"], ["sigmoid"], ["softmax"], ["threshold"]]
+    for activation in [*hidden[seed % 7], ["threshold", "strict", "winner"][seed % 3]]:
+        weights = (chance.integers(-3, 4, (20, 20)) / 10).astype(kind)
+        if seed % 2:  # sources come in equal pairs, and their terms cancel
+            weights[:, 10:], weights[10:] = -weights[:, :10], 0
+            weights[10:] = weights[:10]
+        signals = builder.layer(signals, weights, 0, activation)
+        if clocked:
+            builder.connect(signals, signals, weights.T, delay=1)
+    for signal in signals:
+        builder.output(signal)
+    return builder.build()
+
+
+def recurrent_network(seed):
+    """Layers before, in and after a loop, of real units or of whole-number threshold units."""
+    chance, builder = np.random.default_rng(seed), limen.Builder()
+    is_real, kind = seed % 3 > 0, [np.float32, np.float64][seed % 2]
+
+    def weights(units, sources):
+        shape = units, len(sources)
+        return (chance.normal(0, 0.1, shape) if is_real else chance.integers(-2, 3, shape)).astype(
+            kind
+        )
+
+    def layer(sources, units, activation):
+        own = activation if is_real else "threshold"
+        return builder.layer(sources, weights(units, sources), weights(units, "b")[:, 0], own)
+
+    inputs = [builder.input(f"x{index}", real=is_real) for index in range(5)]
+    window = layer(inputs, 7, "relu")
+    builder.connect(window, inputs, weights(7, inputs), delay=3)
+    state = layer(window, 70, "tanh")
+    builder.connect(state, state, weights(70, state), delay=1)
+    if seed % 4 == 0:  # each unit also reads those before it, as in a Hopfield network
+        builder.connect(state, state, np.tril(weights(70, state), -1))
+    last = layer(state, 4, "softmax")
+    builder.connect(last, window, weights(4, window), delay=2)
+    late = builder.unit({(last[0], 1): 1}, -1, "linear" if is_real else "threshold", initial=1)
+    if seed % 5 == 0:
+        builder.connect(state, [late], weights(70, [late]), delay=2)
+    for signal in [*last, late, state[-1], *inputs[: seed % 2]]:
+        builder.output(signal)
+    return builder.build()
+
+
+def region_network(seed):
+    """Half-planes with one-decimal weights, and logic over them."""
+    chance, builder = random.Random(seed), limen.Builder()
+    inputs = [builder.input(name, real=True) for name in "xyz"]
+    signals = []
+    for _ in range(8):
+        weights = {name: chance.choice([-0.3, 0.1, 0.7, 1]) for name in chance.sample(inputs, 3)}
+        tie = chance.randint(-2, 2) / 10
+        signals.append(builder.threshold(weights, tie, strict=chance.random() < 0.5))
+    for _ in range(4):
+        weights = {name: chance.choice([-1, 1, 2]) for name in chance.sample(signals, 4)}
+        signals.append(builder.threshold(weights, 1))
+    for signal in signals:
+        builder.output(signal)
+    return builder.build()

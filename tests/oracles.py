@@ -1,6 +1,7 @@
 """Ways to know the right answer that share no code with limen."""
 
 import itertools
+import math
 import re
 import subprocess
 
@@ -116,3 +117,50 @@ def by_covers(text, X):
             assert row.strip().endswith("1")
             values[name] |= in_cube(given, row.strip()[:-1].strip())
     return np.array([values[name] for name in outputs]).T
+
+
+def by_definition(net, X):
+    """Every signal at each tick of X (ticks, inputs), one number at a time, as the manual says."""
+    links, first, history = net.connections, len(net.inputs), []
+    for row in X.tolist():
+        history.append(now := [float(x) for x in row])
+        for span in net.spans:
+            sums = []
+            for unit in span:
+                own = slice(*links.starts[unit : unit + 2])
+                read = [
+                    history[-1 - delay][source]
+                    if delay < len(history)
+                    else net.signal_initial[source]
+                    for source, delay in zip(links.sources[own], links.delays[own])
+                ]
+                if net.logical[unit]:
+                    *weights, bias = net.exact_numbers(unit)
+                    sums.append(sum(w for w, x in zip(weights, read) if x) + bias)
+                    continue
+                kind = np.float32 if net.wiring.single[unit] else np.float64
+                total = kind(0)
+                for weight, x in zip(links.weights[own], read):
+                    total += kind(weight) * kind(x)
+                sums.append(float(total + kind(net.bias[unit])))
+            for unit, value in zip(span, _activated(net.activations[span.start], sums)):
+                now.append(float(np.float32(value) if net.wiring.single[unit] else value))
+    return np.array(history).reshape(len(X), first + net.n_units)
+
+
+def _activated(activation, sums):
+    if activation == "winner":
+        return [place == sums.index(max(sums)) for place in range(len(sums))]
+    if activation == "softmax":
+        powers = [math.exp(each - max(sums)) for each in sums]
+        return [each / list(itertools.accumulate(powers))[-1] for each in powers]
+    return [
+        {
+            "threshold": lambda s: s >= 0,
+            "strict": lambda s: s > 0,
+            "linear": lambda s: s,
+            "relu": lambda s: max(s, 0),
+            "sigmoid": lambda s: 1 / (1 + math.exp(-s)),
+            "tanh": math.tanh,
+        }[activation](*sums)
+    ]

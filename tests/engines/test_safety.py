@@ -14,7 +14,7 @@ import pytest
 import limen
 from limen import Network
 from limen.cli import main
-from limen.engines.sliced import SlicedEngine
+from limen.engines.planner import Offer
 from limen.network import reference
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
@@ -82,11 +82,11 @@ def test_a_read_only_file_is_not_replaced(write, monkeypatch):
 @pytest.mark.parametrize("name", ENGINES)
 @pytest.mark.parametrize("compiled", [False, True], ids=["plain", "compiled"])
 def test_threads_and_forks_from_the_first_call(name, compiled, monkeypatch):
-    monkeypatch.setattr(SlicedEngine, "_wants_kernels", lambda *_: compiled)
-    monkeypatch.setattr("limen.engines.clocked.kernels_loaded", lambda: compiled)
+    owed = property(lambda offer: 0 if compiled else 1e9 * (len(offer.debts) > 1))
+    monkeypatch.setattr(Offer, "owed", owed)
     monkeypatch.setattr("limen.support.threads._chosen", 3)
     net, fresh = Network.parse(ENGINES[name]), Network.parse(ENGINES[name])
-    shape = (4, 2_500, 8) if net.clocked else (4, 120_000, 1)
+    shape = (4, 2_500, 8) if net.clocked else (4, 40_000, 1)
     jobs = np.random.default_rng(0).random((*shape, len(net.inputs)))
     jobs = jobs if any(net.real_inputs) else jobs.round()
     expected = [reference.evaluate(fresh, X)[1][..., list(net.output_signals)] for X in jobs]

@@ -1,35 +1,45 @@
-"""Running a Boolean network in time: its gates once a tick, for 64 sequences to a word."""
+"""Boolean networks in time: their gates once a tick, for 64 sequences to a word.
 
-from functools import cached_property
-from typing import TYPE_CHECKING, final
+Each signal that is read with a delay keeps its past in a ring of rows of one array, which all
+these engines share. So a run can go on with another engine at any tick.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, final
 
 import numpy as np
 
 from limen.circuits.lowering import lower_threshold, whole_unit
 from limen.circuits.xag import Gates
+from limen.engines import tick_kernels
+from limen.engines.boolean import LOWERING_SECONDS
+from limen.engines.executors import BLOCK_ROWS, REGISTER_WORDS
+from limen.engines.machine_code import address_of, aligned_bytes
 from limen.engines.packing import from_integers, pack, to_integers, unpack
-from limen.engines.program import Program, assemble
-from limen.engines.sliced import kernels_loaded
+from limen.engines.planner import Offer
+from limen.engines.sliced import GateProgram, MachineEngine
+from limen.engines.workload import guess_gates
+from limen.network.network import Network
 from limen.support import limits, threads
+from limen.support.jit import compiled, debt_of
 from limen.support.numbers import Array
 
-if TYPE_CHECKING:
-    from limen.network.network import Network
+# (X, past, tick, Y) fills Y (sequences, ticks, outputs) from the bools X, which start at that tick.
+RunBits = Callable[[Array, Array, int, Array], None]
 
-_WIDE_WORDS, _NARROW_SEQUENCES = 32, 256  # few sequences run a word at a time, not a register
-_PYTHON_WORK = 1 << 21  # nodes times ticks, which costs about what loading the kernels does
-_PYTHON_SIZE, _SUMMED_SEQUENCES = 20_000, 4
-_PIECE_WORK, _PIECE_CELLS = 1 << 23, 1 << 12
+_NUMBA = debt_of(tick_kernels)
+_PIECE_WORK, _PIECE_TICKS = 1 << 23, 1 << 17  # so that Ctrl-C is answered
+_STRETCH_CELLS = 1024  # of a sequence, which are turned into words at a time
 
 
 @final
-class ClockedEngine:
-    """Each signal that is read with a delay keeps its past in a ring of rows of one array."""
-
-    def __init__(self, net: "Network") -> None:
+class ClockedEngines:
+    def __init__(self, net: Network) -> None:
         links, first = net.connections, len(net.inputs)
         pairs = list(zip(links.sources.tolist(), links.delays.tolist()))
-        taps = links.taps
+        taps, longest = links.taps, dict(links.taps)
+        limits.require(sum(longest.values()), limits.SIGNALS, "bits of state")
         now = [(signal, 0) for signal in range(len(net.signals))]
         # One tick's signals are the inputs, the taps and then the units.
         places = {pair: place for place, pair in enumerate(now[:first] + taps + now[first:])}
@@ -37,34 +47,60 @@ class ClockedEngine:
             ([places[pair] for pair in pairs[links.of(unit)]], *whole_unit(net, unit)[1:])
             for unit in range(net.n_units)
         ]
-        longest, self._width, self._size = dict(taps), first, len(pairs) + len(places)
-        limits.require(sum(longest.values()), limits.SIGNALS, "bits of state")
         self._results = [places[signal, 0] for signal in (*net.output_signals, *longest)]
+        self._n_inputs, self._n_outputs, self._n_places = first, len(net.outputs), len(places)
+        self._size = len(pairs) + len(places)
         lengths = [1 << (delay - 1).bit_length() for delay in longest.values()]
         rings = dict(zip(longest, zip(np.cumsum([0, *lengths]).tolist(), lengths)))
-        # (first row, length - 1, delay) for each tap that is read, and each ring that is written
         reads = [(rings[signal][0], rings[signal][1] - 1, delay) for signal, delay in taps]
-        self._reads = np.array(reads, np.int64).reshape(-1, 3)
-        self._writes = np.array([(row, n - 1, 0) for row, n in rings.values()], np.int64)
+        self._reads = np.array(reads, np.int64)
+        self._writes = np.array([(row, length - 1, 0) for row, length in rings.values()], np.int64)
         self._owners = np.repeat(list(longest), lengths)
-        self._python_work = 0
+        size = guess_gates(net)
+        self._gates = GateProgram(self._lower, size, size * LOWERING_SECONDS)
 
-    @cached_property
-    def _lowered(self) -> tuple[Gates, list[int]]:
-        gates = Gates(self._width + len(self._reads))
+    def past(self, initial: Array) -> Array:
+        """The rings before tick 0, from each sequence's signals (sequences, signals)."""
+        return pack(initial)[self._owners]
+
+    def offers(self) -> Iterator[Offer[RunBits]]:
+        gates, ports = self._gates, self._n_inputs + self._n_outputs
+        rings = len(self._reads) + len(self._writes)
+        tick, row = 2e-6 + 1e-7 * (gates.size + rings + ports), 5e-11 * gates.size + 1e-9 * ports
+        yield Offer("integers", lambda: self._run_integers, (gates.lowering,), 4e-5, tick, row)
+        yield Offer("sums", self._by_sums, (_NUMBA,), 1e-5, row=1e-8 + 6e-10 * self._size)
+        word = 1e-9 * (gates.size + 2 * rings + 4 * ports)
+        debts = gates.lowering, _NUMBA
+        yield Offer("words", lambda: self._run_gates, debts, 2e-5, word, word / 64 + 5e-11 * ports)
+        for offer in gates.in_machine_code(5e-11 * ports + 4e-12 * rings):
+            by_registers = offer.adapted(lambda engine: partial(self._run_gates, engine=engine))
+            debts, tick = (_NUMBA, *offer.debts), BLOCK_ROWS * (offer.row - 5e-11 * ports)
+            yield Offer(offer.name, by_registers.make, debts, 3e-5, tick, offer.row)
+
+    def _lower(self) -> tuple[Gates, list[int]]:
+        gates = Gates(self._n_inputs + len(self._reads))
         literals = list(gates.inputs)
         for sources, weights, threshold in self._units:
             operands = [literals[source] for source in sources]
             literals.append(lower_threshold(gates, operands, weights, threshold))
         return gates, [literals[place] for place in self._results]
 
-    @cached_property
-    def _program(self) -> Program:
-        return assemble(*self._lowered)
+    def _run_integers(self, X: Array, past: Array, tick: int, Y: Array) -> None:
+        (sequences, ticks, width), words = X.shape, past.shape[1]
+        given, found = to_integers(pack(X.reshape(sequences, ticks * width))), []
+        reads, writes = self._reads.tolist(), self._writes.tolist()
+        rows, ones = to_integers(past), (1 << 64 * words) - 1
+        for own, now in enumerate(range(tick, tick + ticks)):
+            taps = [rows[first + ((now - delay) & mask)] for first, mask, delay in reads]
+            values = self._gates.evaluate(given[own * width : (own + 1) * width] + taps, ones)
+            found += values[: self._n_outputs]
+            for (first, mask, _), value in zip(writes, values[self._n_outputs :]):
+                rows[first + (now & mask)] = value
+        past[:] = from_integers(rows, words)
+        Y[:] = unpack(from_integers(found, words), sequences).reshape(Y.shape)
 
-    @cached_property
-    def _sums(self) -> tuple[Array, ...] | None:
-        """The units for `run_sums`, if their sums fit 32 bits."""
+    def _by_sums(self) -> RunBits | None:
+        """None unless every sum fits 32 bits."""
         starts, sources, weights = [0], [], []
         for read, own, threshold in self._units:
             if sum(map(abs, own)) + abs(threshold) >= 1 << 31:
@@ -72,53 +108,45 @@ class ClockedEngine:
             sources += read + [0] * (-len(read) % 4)
             weights += own + [0] * (-len(own) % 4)
             starts.append(len(sources))
-        thresholds = np.array([unit[2] for unit in self._units], np.int32)
+        thresholds = np.array([threshold for _, _, threshold in self._units], np.int32)
         links = np.array(sources, np.uint32), np.array(weights, np.int32)
-        return np.array(starts), *links, thresholds, np.array(self._results)
+        units = np.array(starts), *links, thresholds, np.array(self._results)
 
-    def past(self, initial: Array) -> Array:
-        """The rings before tick 0, from each sequence's signals (sequences, signals)."""
-        return pack(initial)[self._owners]
+        def run(X: Array, past: Array, tick: int, Y: Array) -> None:
+            tables, values = self._tables(X, past, Y), np.zeros(self._n_places, np.int32)
+            for piece in self._pieces(tick, X.shape[1], 1):
+                for row in range(len(X)):
+                    compiled(tick_kernels.run_sums)(units, *tables, values, row, piece)
 
-    def run(self, X: Array, past: Array, tick: int, Y: Array) -> None:
-        """Fill Y (sequences, ticks, outputs) from bools X, which start at this tick."""
-        sequences, ticks, width = X.shape
-        self._python_work += ticks * (self._size + 20) * (1 + sequences // 512)
-        if self._python_work < _PYTHON_WORK and self._size < _PYTHON_SIZE and not kernels_loaded():
-            return self._run_integers(X, past, tick, Y)
-        from limen.engines.kernels import run_sums, run_ticks
+        return run
 
-        given = np.ascontiguousarray(X).view(np.uint8).reshape(sequences, ticks * width)
-        given.flags.writeable = False
-        state = self._reads, self._writes, past, given, Y.view(np.uint8).reshape(sequences, -1)
-        words = _WIDE_WORDS if sequences > _NARROW_SEQUENCES else 1
-        step = max(1, min(_PIECE_WORK // self._size // words, _PIECE_CELLS * 32 // words))
-        for start in range(0, ticks, step):
-            span = (tick, start, min(start + step, ticks))
-            if sequences <= _SUMMED_SEQUENCES and self._sums is not None:
-                for row in range(sequences):
-                    run_sums(*self._sums, width, *state, row, *span)
-                continue
+    def _run_gates(
+        self, X: Array, past: Array, tick: int, Y: Array, engine: MachineEngine | None = None
+    ) -> None:
+        """A word of sequences at a time, or with an engine a register of them."""
+        program, size = self._gates.program, REGISTER_WORDS if engine else 1
+        tables, n_in, n_out = self._tables(X, past, Y), self._n_inputs, self._n_outputs
+        stretch = max(1, _STRETCH_CELLS // max(n_in, n_out))
 
-            def run_group(
-                word: int, span: tuple[int, int, int] = span, program: Program = self._program
-            ) -> None:
-                run_ticks(*program, *state, word, words, *span)
+        def run_words(piece: tuple[int, int, int], word: int) -> None:
+            memory, address = aligned_bytes(8 * size * program.n_registers)
+            registers = memory[address - address_of(memory) :][: 8 * size * program.n_registers]
+            given, found = (np.empty((size, stretch * n), np.uint64) for n in (n_in, n_out))
+            octets = np.empty(stretch * max(n_in, n_out), np.uint8)
+            space = registers.view(np.uint64), size, given, found, octets
+            executor = *(engine.executor if engine else (0, 0, 0)), address
+            code = program.steps, executor, n_in, program.first_output, n_out
+            compiled(tick_kernels.run_ticks)(code, *tables, space, word, piece)
 
-            threads.for_each(run_group, range(0, past.shape[1], words))
-        return None
+        for piece in self._pieces(tick, X.shape[1], size):
+            threads.for_each(partial(run_words, piece), range(0, past.shape[1], size))
 
-    def _run_integers(self, X: Array, past: Array, tick: int, Y: Array) -> None:
-        (sequences, ticks, width), outputs, words = X.shape, Y.shape[2], past.shape[1]
-        given, results = to_integers(pack(X.reshape(sequences, ticks * width))), []
-        reads, writes, ones = self._reads.tolist(), self._writes.tolist(), (1 << 64 * words) - 1
-        rows, (gates, literals) = to_integers(past), self._lowered
-        for now in range(tick, tick + ticks):
-            taps = [rows[first + (now - delay & mask)] for first, mask, delay in reads]
-            own = given[(now - tick) * width : (now - tick + 1) * width]
-            values = gates.evaluate(own + taps, ones, literals)
-            results += values[:outputs]
-            for (first, mask, _), value in zip(writes, values[outputs:]):
-                rows[first + (now & mask)] = value
-        past[:] = from_integers(rows, words)
-        Y[:] = unpack(from_integers(results, words), sequences).reshape(Y.shape)
+    def _tables(self, X: Array, past: Array, Y: Array) -> tuple[Any, Array, Array]:
+        """The rings, X and Y as the kernels take them."""
+        given = np.ascontiguousarray(X).view(np.uint8).reshape(len(X), X.shape[1] * X.shape[2])
+        given.flags.writeable = False  # or Numba would compile anew for a read-only X
+        return (self._reads, self._writes, past), given, Y.view(np.uint8).reshape(len(Y), -1)
+
+    def _pieces(self, tick: int, ticks: int, words: int) -> list[tuple[int, int, int]]:
+        step = max(1, min(_PIECE_WORK // self._size, _PIECE_TICKS) // words)
+        return [(tick, start, min(start + step, ticks)) for start in range(0, ticks, step)]

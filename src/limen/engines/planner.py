@@ -1,149 +1,108 @@
-"""The fast ways to evaluate an unclocked network. `reference.py` defines what they must give."""
+"""The planner: which engine runs a job, by the job's size and the work done so far.
 
-from collections.abc import Sequence
-from functools import cached_property, partial
-from typing import TYPE_CHECKING, final
+Each engine that suits a network makes an `Offer`: about how long a job takes it, and what must be
+prepared first. The planner takes the offer that finishes soonest, preparation included. The time
+that a faster engine would have saved goes to pay off that engine's preparation, so a network that
+is used for long moves on to it (`support/jit.py` has the rule). Estimates decide only the speed.
+"""
 
-import numpy as np
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Generic, TypeVar, final
 
-from limen.circuits.lowering import lower_units
-from limen.circuits.xag import Gates
-from limen.engines.grid import Grid
-from limen.engines.real import RealEngine
-from limen.engines.sliced import SlicedEngine
-from limen.engines.split import half_spaces, split
-from limen.engines.staircase import staircases
-from limen.network import reference
-from limen.network.rows import as_bits, as_floats, require_valid
-from limen.support import threads
-from limen.support.errors import NetworkError
-from limen.support.numbers import Array
+from limen.support.jit import Debt
 
-if TYPE_CHECKING:
-    from limen.network.network import Network
+Engine = TypeVar("Engine")
+Other = TypeVar("Other")
 
-_BLOCK_BYTES = 1 << 21
-_BRIEF = 256
-_GRID_LINES, _GRID_ROWS, _GRID_BLOCK, _GRID_REACH = 100, 1 << 18, 1 << 14, 1e100
+_REVIEW_SECONDS = 0.002  # of work between two looks at the offers, so that small calls stay cheap
+_BULK_ROWS = 1 << 16
 
 
 @final
-class Engine:
-    """Runs a network's real front in floating point, and its Boolean rest bit-sliced."""
+@dataclass(frozen=True, eq=False)
+class Offer(Generic[Engine]):
+    """An engine that is not made yet. Its seconds are rough, and for one thread."""
 
-    def __init__(self, net: "Network") -> None:
-        self._net = net
-        front, rest, handed = split(net)
-        if net.is_boolean and not front:
-            handed = list(range(len(net.inputs)))
-        self._staircases = staircases(net)
-        self._sides = half_spaces(net, front)
-        if self._sides is not None:
-            handed = [len(net.inputs) + unit for unit in front]
-        self._front, self._handed = front, handed
-        gates = Gates(len(handed))
-        literals = dict(zip(handed, gates.inputs))
-        lower_units(gates, net, rest, literals)
-        signals = net.output_signals
-        self._sliced_columns = [i for i, signal in enumerate(signals) if signal in literals]
-        self._real_columns = [i for i, signal in enumerate(signals) if signal not in literals]
-        self._logic = gates, [literals[signals[i]] for i in self._sliced_columns]
-        self._sliced = SlicedEngine(*self._logic)
-        self._grid: Grid | None = None
-        self._calls = 0
+    name: str
+    make: Callable[[], Engine | None]  # None if, on a closer look, it does not suit
+    debts: tuple[Debt, ...] = ()
+    call: float = 0  # seconds for each call,
+    tick: float = 0  # for each tick of it,
+    row: float = 0  # and for each row of each tick
 
-    @cached_property
-    def _real(self) -> RealEngine | None:
-        return (
-            RealEngine(self._net, self._front) if self._front or not self._net.is_boolean else None
-        )
+    def seconds(self, rows: int, ticks: int) -> float:
+        return self.call + ticks * (self.tick + rows * self.row)
 
-    def __call__(self, table: Array) -> Array:
-        """(rows, inputs) of any numeric type gives (rows, outputs)."""
-        net = self._net
-        result: Array = np.empty((len(table), len(net.outputs)), net.output_type)
-        if self._staircases:
-            require_valid(net, table)
-            for column, (knots, levels) in enumerate(self._staircases):
-                result[:, column] = levels[np.searchsorted(knots, table[:, 0], "right")]
-            return result
-        if self._sides and self._run_by_grid(self._sides, table, result):
-            return result
-        if self._sides and self._sliced.run_points(
-            self._sides, table, result, partial(require_valid, net)
-        ):
-            return result
-        if self._is_brief(table):
-            result[:] = reference.outputs(net, as_floats(net, table)[:, None])
-            return result
-        if (real := self._real) is None:
-            self._sliced.run(table, result, lambda block, start: as_bits(net.inputs, block, start))
-            return result
-        wanted = [net.output_signals[column] for column in self._real_columns]
-        step = max(256, _BLOCK_BYTES // (8 * len(net.signals)))
+    @property
+    def owed(self) -> float:
+        return sum(debt.owed for debt in self.debts)
 
-        def run_block(start: int) -> None:
-            block, out = table[start : start + step], result[start : start + step]
-            require_valid(net, block, start)
-            values = real.evaluate(block)
-            if wanted:
-                out[:, self._real_columns] = values.take(wanted).T
-            if self._sliced_columns:
-                bits = np.empty((len(block), len(self._sliced_columns)), bool)
-                self._sliced.run((values.take(self._handed) != 0).T, bits, job_rows=len(table))
-                out[:, self._sliced_columns] = bits
+    def adapted(self, adapt: Callable[[Engine], Other], prefix: str = "") -> "Offer[Other]":
+        """The same offer, of an engine that is made from this one."""
 
-        starts = range(0, len(table), step)
-        if real.uses_blas:  # which has threads of its own
-            for start in starts:
-                run_block(start)
-        else:
-            threads.for_each(run_block, starts)
-        return result
+        def make() -> Other | None:
+            engine = self.make()
+            return None if engine is None else adapt(engine)
 
-    def _is_brief(self, table: Array) -> bool:
-        """Whether a small network's first few real sums are done before SciPy could be loaded."""
-        net, self._calls = self._net, self._calls + 1
-        if self._calls > 2 or net.is_boolean or net.wiring.dense:
-            return False
-        return max(len(table), net.n_units, len(net.wiring.sparse)) < _BRIEF
+        return Offer(prefix + self.name, make, self.debts, self.call, self.tick, self.row)
 
-    def _run_by_grid(self, sides: Sequence[Array], table: Array, result: Array) -> bool:
-        """For many points and many lines in the plane. False for any other job."""
-        lines = len(self._front)
-        if table.shape[1] != 2 or lines < _GRID_LINES or len(table) < _GRID_ROWS:
-            return False
-        sample = table[:: len(table) // 1024].astype(float)
-        box = np.array([sample.min(axis=0), sample.max(axis=0)])
-        if not (abs(box).max() < _GRID_REACH and np.ptp(box, axis=0).min() > 1 / _GRID_REACH):
-            return False
-        if (grid := self._grid) is None or not grid.suits(box):
-            self._grid = grid = Grid(box, sides, *self._logic)
-        left: list[Array] = []
+    def pay(self, seconds: float) -> None:
+        for debt in self.debts:
+            seconds = debt.pay(seconds)
 
-        def look_up(start: int) -> None:
-            block, out = (each[start : start + _GRID_BLOCK] for each in (table, result))
-            require_valid(self._net, block, start)
-            left.append(start + grid.look_up(block.astype(float, copy=False), out))
 
-        threads.for_each(look_up, range(0, len(table), _GRID_BLOCK))
-        rows = np.concatenate(left)
-        found = np.empty((len(rows), result.shape[1]), bool)
-        self._sliced.run_points(sides, table[rows], found, job_rows=len(table))
-        result[rows] = found
-        return True
+@final
+@dataclass
+class _Choice(Generic[Engine]):
+    engine: Engine
+    rows: int
+    ticks: int
+    seconds: float  # of one such job
+    jobs: int = 1
 
-    def packed(self, words: Array) -> Array:
-        """(inputs, words) gives (outputs, words)."""
-        from limen.engines.packing import pack, unpack
 
-        net = self._net
-        if any(net.real_inputs) or net.output_type is not bool:
-            raise NetworkError("only a network with Boolean inputs and outputs runs on packed rows")
-        if self._real is None:
-            return self._sliced.run_packed(words)
-        result = np.empty((len(net.outputs), words.shape[1]), np.uint64)
-        for start in range(0, words.shape[1], 256):
-            part = slice(start, start + 256)
-            result[:, part] = pack(self(unpack(words[:, part])))
-        return result
+@final
+class Planner(Generic[Engine]):
+    """Chooses among offers, of which at least one must suit.
+
+    A job of very many rows is a sign of more to come, and pays `foresight` seconds in advance.
+    """
+
+    def __init__(self, offers: Iterable[Offer[Engine]], foresight: float = 0) -> None:
+        self.offers, self._foresight = list(offers), foresight
+        self._made: dict[Offer[Engine], Engine | None] = {}
+        self._last: _Choice[Engine] | None = None
+
+    def choose(self, rows: int, ticks: int = 1) -> Engine:
+        """The engine for so many rows, or for so many sequences of so many ticks."""
+        last = self._last
+        is_bulk = rows * ticks > _BULK_ROWS
+        is_same = last and last.rows == rows and last.ticks == ticks and not is_bulk
+        if last and is_same and last.jobs * last.seconds < _REVIEW_SECONDS:
+            last.jobs += 1
+            return last.engine
+        if last:
+            for offer, saving in self._savings(last.seconds, last.rows, last.ticks):
+                offer.pay(saving * last.jobs)
+        if is_bulk:
+            min(self._open(), key=lambda offer: offer.seconds(rows, ticks)).pay(self._foresight)
+        while True:
+            best = min(self._open(), key=lambda offer: offer.owed + offer.seconds(rows, ticks))
+            if (engine := self._engine_of(best)) is not None:
+                self._last = _Choice(engine, rows, ticks, best.seconds(rows, ticks))
+                return engine
+
+    def _open(self) -> list[Offer[Engine]]:
+        return [offer for offer in self.offers if self._made.get(offer, True) is not None]
+
+    def _savings(self, seconds: float, rows: int, ticks: int) -> list[tuple[Offer[Engine], float]]:
+        savings = [(offer, seconds - offer.seconds(rows, ticks)) for offer in self._open()]
+        return [(offer, saving) for offer, saving in savings if saving > 0]
+
+    def _engine_of(self, offer: Offer[Engine]) -> Engine | None:
+        if offer not in self._made:
+            self._made[offer] = offer.make()
+            if self._made[offer] is not None:
+                offer.pay(offer.owed)
+        return self._made[offer]

@@ -51,8 +51,13 @@ class _Matrix(NamedTuple):
 
 @final
 class Builder:
-    """Collects inputs, units and outputs. A signal is its name, and each method returns one.
+    """Makes a network in code, unit by unit or layer by layer.
 
+    A signal is its name: each method that adds some returns their names, for use in later calls.
+    Where weights are a mapping, a key is a name, or (name, delay in ticks).
+
+    Examples
+    --------
     >>> b = Builder()
     >>> x, y = b.input("x"), b.input("y")
     >>> both = b.threshold({x: 1, y: 1}, 2, name="both")
@@ -71,6 +76,24 @@ class Builder:
         self.faulty: str | None = None  # the unit at which `build` stopped
 
     def input(self, name: str, *, real: bool = False) -> str:
+        """Add an input.
+
+        Parameters
+        ----------
+        name : str
+        real : bool, default False
+            Whether it takes any finite number, and not just 0 or 1.
+
+        Returns
+        -------
+        str
+            Its name.
+
+        Raises
+        ------
+        NetworkError
+            If the name is empty or taken. So it is for every method that adds a signal.
+        """
         self._inputs[self._claim(name)] = real
         return name
 
@@ -85,7 +108,29 @@ class Builder:
         note: str = "",
         initial: float = 0,
     ) -> str:
-        """A unit that fires when its weighted sum is at least the threshold and no veto is on."""
+        """Add a unit that fires when its weighted sum is at least the threshold.
+
+        Parameters
+        ----------
+        weights : mapping
+            From sources to numbers. Whole numbers and fractions are kept exactly.
+        threshold : number
+        name : str, optional
+            By default h1, h2 and so on.
+        strict : bool, default False
+            Whether the sum must be greater than the threshold.
+        unless : iterable of sources
+            Vetoes: any of these turns the unit off, whatever else arrives.
+        note : str
+            A line that is shown with the unit.
+        initial : 0 or 1
+            Its value before tick 0.
+
+        Returns
+        -------
+        str
+            Its name.
+        """
         activation = Activation.STRICT if strict else Activation.THRESHOLD
         return self.unit(
             weights, -threshold, activation, name=name, unless=unless, note=note, initial=initial
@@ -103,7 +148,37 @@ class Builder:
         initial: float = 0,
         float32: bool = False,
     ) -> str:
-        """activation(weighted sum + bias). A delayed source may be a unit that is added later."""
+        """Add a unit whose value is activation(weighted sum + bias).
+
+        Parameters
+        ----------
+        weights : mapping
+            From sources to numbers. A delayed source may be a unit that is added later.
+        bias : number, default 0
+        activation : str, default "linear"
+            Or "relu", "sigmoid", "tanh", "threshold" or "strict".
+        name, unless, note, initial
+            As in `threshold`.
+        float32 : bool, default False
+            Whether it adds in float32.
+
+        Returns
+        -------
+        str
+            Its name.
+
+        Raises
+        ------
+        NetworkError
+            If the activation is unknown, or is one for a `group`.
+
+        Examples
+        --------
+        >>> b = Builder()
+        >>> b.output(b.unit({b.input("x", real=True): 1, ("y", 1): 0.5}, name="y"))
+        >>> b.build().run([4, 0]).tolist()
+        [[4.0], [2.0]]
+        """
         kind = _activation(activation)
         if kind in GROUPED:
             raise NetworkError(f"{kind} works on several units at once: use Builder.group")
@@ -122,7 +197,30 @@ class Builder:
         initial: Sequence[float] | None = None,
         float32: bool = False,
     ) -> list[str]:
-        """A unit for each (weights, bias); with "softmax" or "winner" they form one group."""
+        """Add several units, which with "softmax" or "winner" compete as one group.
+
+        Parameters
+        ----------
+        sums : sequence of (weights, bias)
+            One for each unit.
+        activation : str
+        names, initial : sequence, optional
+            One for each unit.
+        note, float32
+            As in `unit`.
+
+        Returns
+        -------
+        list of str
+            Their names.
+
+        Examples
+        --------
+        >>> b = Builder()
+        >>> x = b.input("x", real=True)
+        >>> b.group([({x: 1}, 0), ({x: -1}, 0)], "winner", names=["plus", "minus"])
+        ['plus', 'minus']
+        """
         kind, count = _activation(activation), len(sums)
         if any(given is not None and len(given) != count for given in (names, initial)):
             raise NetworkError(f"{count} sums need {count} names and {count} initial values")
@@ -144,7 +242,33 @@ class Builder:
         *,
         names: Sequence[str] | None = None,
     ) -> list[str]:
-        """A dense layer, with weights of shape (units, sources). float32 weights stay float32."""
+        """Add a dense layer.
+
+        Parameters
+        ----------
+        sources : sequence of str
+        weights : array_like of shape (units, sources)
+            If it is in float32, the layer also adds in float32.
+        bias : array_like of shape (units,), or a number
+        activation : str, default "linear"
+        names : sequence of str, optional
+
+        Returns
+        -------
+        list of str
+            The units' names.
+
+        Raises
+        ------
+        NetworkError
+            If the shapes do not fit.
+
+        Examples
+        --------
+        >>> b = Builder()
+        >>> b.layer([b.input("x", real=True)], [[1], [-1]], 0, "relu")
+        ['h1', 'h2']
+        """
         matrix = _as_matrix(weights, sources)
         single = matrix.dtype == np.float32
         try:
@@ -161,14 +285,50 @@ class Builder:
     def connect(
         self, units: Sequence[str], sources: Sequence[str], weights: ArrayLike, *, delay: int = 0
     ) -> None:
-        """Give units that were added a further matrix of weights, of shape (units, sources)."""
+        """Give a further matrix of weights to units that were added, as a recurrent layer needs.
+
+        Parameters
+        ----------
+        units, sources : sequence of str
+            If each is a run of consecutive signals, the matrix is stored whole and runs fastest.
+        weights : array_like of shape (units, sources)
+            A weight of 0 is no connection.
+        delay : int, default 0
+            The ticks that these connections take. At 0, a unit may read only earlier signals.
+
+        Raises
+        ------
+        NetworkError
+            If the shapes do not fit. `build` refuses a connection that was given twice.
+
+        Examples
+        --------
+        >>> b = Builder()
+        >>> state = b.layer([b.input("x", real=True)], [[1], [0]])
+        >>> b.connect(state, state, [[0, -1], [1, 0]], delay=1)
+        >>> b.output(state[0])
+        >>> b.build().run([1, 0, 0]).ravel().tolist()
+        [1.0, 0.0, -1.0]
+        """
         matrix = _as_matrix(weights, sources)
         if len(matrix) != len(units) or len(set(units)) != len(units):
             raise NetworkError(f"{len(matrix):,} rows of weights need as many different units")
         self._matrices.append(_Matrix(tuple(units), tuple(sources), matrix, _delay(delay)))
 
     def output(self, signal: str, name: str | None = None) -> None:
-        """Make a signal an output, under its own name or another."""
+        """Make a signal an output.
+
+        Parameters
+        ----------
+        signal : str
+        name : str, optional
+            By default the signal's own.
+
+        Raises
+        ------
+        NetworkError
+            If another output has this name.
+        """
         name = signal if name is None else name
         if not isinstance(name, str) or not name:
             raise NetworkError(f"a name must be some text, not {name!r}")
@@ -177,7 +337,24 @@ class Builder:
         self._outputs[name] = signal
 
     def build(self, **fields: Any) -> Network:
-        """The network. The keywords are its typed fields: classes, latency, domain and so on."""
+        """Make the network. The builder can go on afterwards.
+
+        Parameters
+        ----------
+        **fields
+            The typed fields, each described at the `Network` property of its name: `classes`,
+            `alphabet`, `encoding`, `latency`, `period`, `domain` (as a list) and `error`.
+
+        Returns
+        -------
+        Network
+
+        Raises
+        ------
+        NetworkError
+            If there is no output, a source is never defined, a unit reads a later one without a
+            delay, or a number is not finite.
+        """
         units = list(self._units)
         index = {name: i for i, name in enumerate([*self._inputs, *(unit.name for unit in units)])}
         boolean = [not real for real in self._inputs.values()]

@@ -8,14 +8,10 @@ from typing import TYPE_CHECKING, Any, final
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limen.engines.automaton import Automaton
-from limen.engines.clocked import ClockedEngine
-from limen.engines.planner import Engine
-from limen.engines.scalar import ScalarEngine
-from limen.engines.stepper import Stepper
-from limen.network import alphabet, graph, reference, rows
+from limen.network import graph, rows
 from limen.network.activations import BOOLEAN, STEPS, Activation
 from limen.network.encoding import Encoding
+from limen.network.labels import label_rows
 from limen.network.metadata import Label, Meaning
 from limen.network.reports import Trace, TruthTable
 from limen.network.validation import validate
@@ -28,17 +24,39 @@ from limen.support.numbers import Array, Exact, Number, exact
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-_MANY_LETTERS = 1 << 17  # from which a table of states repays its making
-_MANY_SUMS = 1 << 14  # units times ticks, which take the reference as long as Numba takes to load
+    from limen.engines.runner import Runner
+    from limen.engines.stepper import Stepper
 
 
 @final
 @dataclass(frozen=True, eq=False, repr=False)
 class Network:
-    """An immutable graph of units, each an activation of a weighted sum plus a bias.
+    """An immutable graph of units. A unit applies an activation to a weighted sum plus a bias.
 
-    Make one with `limen.build`, `Network.parse`, `Network.from_layers` or `limen.Builder`.
+    Make one with `limen.build`, `limen.load`, `Network.parse`, `Network.from_layers` or
+    `limen.Builder`, and not from these fields.
 
+    Attributes
+    ----------
+    inputs, units, outputs : tuple of str
+        Their names. The *signals* are the inputs and then the units. An output names any signal.
+    real_inputs : tuple of bool
+        For each input, whether it takes any finite number, and not just 0 or 1.
+    activations, notes, initial : tuple
+        For each unit: its activation, a line about it, and its value before tick 0.
+    groups : tuple of range
+        The units of each softmax or winner-take-all.
+    output_signals : tuple of int
+        For each output, its place in `signals`.
+    wiring : Wiring
+        The numbers as they are stored. `weights` and `bias` give them in a plainer form.
+    meaning : Meaning
+        The typed fields, such as `classes` and `domain`, which are properties here too.
+    verdict : Verdict or None
+        What `limen.build` proved. It is not saved, since a file cannot vouch for itself.
+
+    Examples
+    --------
     >>> net = Network.parse("both = x + y >= 2; odd = x + y - 2*both >= 1")
     >>> net([[0, 1], [1, 1]]).tolist()
     [[True], [False]]
@@ -51,13 +69,13 @@ class Network:
     units: tuple[str, ...]
     activations: tuple[Activation, ...]
     notes: tuple[str, ...]
-    initial: tuple[float, ...]  # each unit's value before tick 0
-    groups: tuple[range, ...]  # the units of each softmax or winner-take-all
+    initial: tuple[float, ...]
+    groups: tuple[range, ...]
     wiring: Wiring
     outputs: tuple[str, ...]
     output_signals: tuple[int, ...]
     meaning: Meaning
-    verdict: Verdict | None = None  # set by `limen.build`; a file cannot vouch for itself
+    verdict: Verdict | None = None
 
     __name__ = "network"  # or Dask would write out the whole text form to name its tasks
 
@@ -68,7 +86,27 @@ class Network:
 
     @staticmethod
     def parse(text: str) -> "Network":
-        """Read the text form, as `str(net)` writes it."""
+        """Read the text form, as `str(net)` writes it.
+
+        Parameters
+        ----------
+        text : str
+            A line for each unit. A semicolon also ends a line.
+
+        Returns
+        -------
+        Network
+
+        Raises
+        ------
+        LimenError
+            If the text is not a network. The error gives the line.
+
+        Examples
+        --------
+        >>> Network.parse("majority = a + b + c >= 2").inputs
+        ('a', 'b', 'c')
+        """
         from limen.syntax.text_reader import parse_network
 
         return parse_network(text)
@@ -82,8 +120,30 @@ class Network:
         real: bool = True,
         **meaning: Any,
     ) -> "Network":
-        """An MLP from (weights, bias, activation) layers, with weights of shape (units, sources).
+        """Make a multilayer perceptron from arrays.
 
+        Parameters
+        ----------
+        layers : sequence of (weights, bias, activation)
+            The weights have shape (units, sources). A layer in float32 also adds in float32.
+        inputs, outputs : sequence of str, optional
+            Their names. By default x0, x1, ... and y0, y1, ..., or y alone.
+        real : bool, default True
+            Whether the inputs take any finite number, and not just 0 or 1.
+        **meaning
+            Typed fields, as `Builder.build` lists them.
+
+        Returns
+        -------
+        Network
+
+        Raises
+        ------
+        NetworkError
+            If the shapes do not fit, or an activation is unknown.
+
+        Examples
+        --------
         >>> hidden = ([[1, 1], [-1, -1]], [-1, 1], "threshold")
         >>> Network.from_layers([hidden, ([[1, 1]], [-2], "threshold")])([0, 1])
         array([ True])
@@ -95,16 +155,58 @@ class Network:
     def with_weight(
         self, source: str | int, unit: str | int, value: Number, delay: int = 0
     ) -> "Network":
-        """A copy with one weight changed, added or (at 0) removed.
+        """A copy with one weight changed, added or removed.
 
-        Names, or indexes as in `weights[unit, source]`, say which.
+        The copy has no `verdict` and no stated `error`, since the change may break both.
+
+        Parameters
+        ----------
+        source, unit : str or int
+            The connection's ends, by name or by index as in `weights[unit, source]`.
+        value : number
+            The new weight. 0 removes the connection.
+        delay : int, default 0
+            The ticks that the connection takes.
+
+        Returns
+        -------
+        Network
+
+        Raises
+        ------
+        NetworkError
+            If there is no such signal or unit, or the connection would close a loop with no delay.
+
+        Examples
+        --------
+        >>> Network.parse("y = a + b >= 2").with_weight("a", "y", 2)(a=1, b=0)
+        array([ True])
         """
         from limen.network.edits import change_weight
 
         return change_weight(self, source, unit, value, delay)
 
     def save(self, path: FilePath) -> None:
-        """Write the compact form to a `.limen` file, or the text form to a `.net` file."""
+        """Write the network to a file, which `limen.load` opens.
+
+        Parameters
+        ----------
+        path : str or path
+            A name that ends in `.limen` gets the compact form, and one in `.net` the text form.
+
+        Raises
+        ------
+        LimenError
+            If the name has another ending or the file cannot be written. An old file stays whole.
+
+        Examples
+        --------
+        >>> import limen, tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     Network.parse("y = a + b >= 2").save(f"{folder}/and.limen")
+        ...     limen.load(f"{folder}/and.limen")
+        <Network: 2 inputs, 1 unit, 1 output, depth 1>
+        """
         from limen.syntax.archive import save
 
         save(self, path)
@@ -119,6 +221,7 @@ class Network:
 
     @property
     def size_in_words(self) -> str:
+        """Such as "2 inputs, 3 units, 1 output, depth 2"."""
         sizes = (len(self.inputs), "input"), (self.n_units, "unit"), (len(self.outputs), "output")
         return f"{', '.join(counted(*size) for size in sizes)}, depth {self.depth}"
 
@@ -141,49 +244,149 @@ class Network:
     # Transforms, each checked against this network
 
     def to_layered(self) -> "Network":
-        """The same function as a strict MLP: copies carry signals, so that none skips a layer."""
+        """The same function as a strict MLP, in which no connection skips a layer.
+
+        Returns
+        -------
+        Network
+            With copying units that carry signals through the layers.
+
+        Examples
+        --------
+        >>> Network.parse("h = a + b >= 2; y = a + b - 2*h >= 1").to_layered().layered
+        True
+        """
         from limen.transforms.layered import to_layered
 
         return to_layered(self)
 
     def to_relu(self, band: float | None = None) -> "Network":
-        """The same function from ReLU units over real inputs. `verdict` says where it is exact.
+        """The same function from ReLU units over real inputs.
 
-        That is within 0.25 of each 0/1 corner, and further than `band` from a region's lines.
+        Parameters
+        ----------
+        band : float, optional
+            For a region, the distance from its lines beyond which the result is exact.
+
+        Returns
+        -------
+        Network
+            Exact within 0.25 of each 0/1 corner, and outside the band. Its `verdict` says so.
+
+        Examples
+        --------
+        >>> Network.parse("y = a + b >= 2").to_relu()([0.9, 1.1]).round(6).tolist()
+        [1.0]
         """
         from limen.transforms.relu import to_relu
 
         return to_relu(self, band)
 
     def to_sigmoid(self, gain: float | None = None) -> "Network":
-        """Each threshold unit as sigmoid(gain * sum). `verdict` says how close that stays.
+        """Replace each threshold unit with sigmoid(gain * sum).
 
-        The default gain keeps every output within 1e-6, away from a region's lines.
+        Parameters
+        ----------
+        gain : float, optional
+            The default keeps every output within 1e-6, away from a region's lines.
+
+        Returns
+        -------
+        Network
+            Its `verdict` says how close it stays.
+
+        Examples
+        --------
+        >>> Network.parse("y = a + b >= 2").to_sigmoid()([1, 1]).round(3).tolist()
+        [1.0]
         """
         from limen.transforms.sigmoid import to_sigmoid
 
         return to_sigmoid(self, gain)
 
     def unroll(self, ticks: int) -> "Network":
-        """The first ticks of a run, with no delays. A signal `a` becomes `a[0]`, `a[1]`, ..."""
+        """The first ticks of a run, as one network without delays.
+
+        Parameters
+        ----------
+        ticks : int
+            How many, from 1.
+
+        Returns
+        -------
+        Network
+            In which a signal `a` has become `a[0]`, `a[1]` and so on.
+
+        Examples
+        --------
+        >>> Network.parse("y = a + a[t-1] >= 2").unroll(2).outputs
+        ('y[0]', 'y[1]')
+        """
         from limen.transforms.unroll import unroll
 
         return unroll(self, ticks)
 
     def then(self, other: "Network") -> "Network":
-        """In series: these outputs feed the other's inputs, by name or else in order."""
+        """Two networks in series.
+
+        Parameters
+        ----------
+        other : Network
+            Whose inputs are fed by these outputs: by name, or else in order.
+
+        Returns
+        -------
+        Network
+            With these inputs and the other's outputs.
+
+        Raises
+        ------
+        LimenError
+            If these outputs do not fit the other's inputs.
+
+        Examples
+        --------
+        >>> Network.parse("y = a + b >= 2").then(Network.parse("z = -y >= 0"))([1, 1])
+        array([False])
+        """
         from limen.transforms.compose import in_series
 
         return in_series(self, other)
 
     def beside(self, other: "Network") -> "Network":
-        """Side by side: the outputs of both, over inputs that are shared by name."""
+        """Two networks side by side.
+
+        Parameters
+        ----------
+        other : Network
+            Which shares the inputs that have the same names.
+
+        Returns
+        -------
+        Network
+            With the outputs of both.
+
+        Examples
+        --------
+        >>> Network.parse("y = a + b >= 2").beside(Network.parse("z = a + c >= 1")).inputs
+        ('a', 'b', 'c')
+        """
         from limen.transforms.compose import side_by_side
 
         return side_by_side(self, other)
 
     def pruned(self) -> "Network":
-        """Without the units that no output depends on."""
+        """The same function without the units that no output depends on.
+
+        Returns
+        -------
+        Network
+
+        Examples
+        --------
+        >>> Network.parse("y = a >= 1; unused = -a >= 0; outputs: y").pruned().units
+        ('y',)
+        """
         from limen.transforms.prune import pruned
 
         return pruned(self)
@@ -191,79 +394,241 @@ class Network:
     # Running
 
     def __call__(self, X: Any = None, /, **named: Any) -> Array:
-        """The outputs: (rows, inputs) gives (rows, outputs), and one row gives (outputs,).
+        """Compute the outputs for one row or for many.
 
-        Keywords, mappings and DataFrames go by name. The result is bool if every output is.
+        Parameters
+        ----------
+        X : array_like, mapping or data frame, optional
+            One row, or a table of shape (rows, inputs). Mappings and data frames go by name.
+            A network that has an `encoding` also takes raw rows, with text and gaps.
+        **named
+            In place of `X`, a value or a column for each input.
+
+        Returns
+        -------
+        ndarray of shape (outputs,) or (rows, outputs)
+            Of bools if every output is Boolean, and else of floats.
+
+        Raises
+        ------
+        InputError
+            If an input is missing, or has a value that it cannot take.
+        NetworkError
+            If the network has delays. Use `run` then.
+
+        Examples
+        --------
+        >>> net = Network.parse("y = a + b >= 2")
+        >>> net([[0, 1], [1, 1]]).tolist(), net(a=1, b=0).tolist()
+        ([[False], [True]], [False])
         """
         table, one_row = self._rows(X, named)
-        result = self._engine(table)
+        result = self._runner.for_rows.choose(len(table))(table)
         return result[0] if one_row else result
 
     def predict(self, X: Any = None, /, **named: Any) -> Any:
-        """The class label of each row."""
-        from limen.network.labels import label_rows
+        """Give the class label of one row or of each.
 
+        Parameters
+        ----------
+        X, **named
+            As for calling the network.
+
+        Returns
+        -------
+        label or ndarray of shape (rows,)
+            The class of the largest output. The first wins a tie.
+
+        Raises
+        ------
+        NetworkError
+            If the network's outputs are plain numbers and it has no classes.
+
+        Examples
+        --------
+        >>> net = Network.parse('real inputs: w; big = w >= 5; classes: ["plum", "melon"]')
+        >>> net.predict([[1], [9]]).tolist()
+        ['plum', 'melon']
+        """
         table, one_row = self._rows(X, named)
-        labels = label_rows(self, self._engine(table))
+        labels = label_rows(self, self._runner.for_rows.choose(len(table))(table))
         return labels[0] if one_row else labels
 
     def packed(self, words: ArrayLike) -> Array:
-        """A Boolean network on packed rows: uint64 (inputs, words) gives (outputs, words).
+        """Run a Boolean network on rows that are packed 64 to a word, which is the fastest way.
 
-        See `limen.pack`. Bits past the last row hold the outputs for whatever stood there.
+        Parameters
+        ----------
+        words : ndarray of uint64, of shape (inputs, words)
+            As `limen.pack` gives it.
+
+        Returns
+        -------
+        ndarray of uint64, of shape (outputs, words)
+            Bits past the last row hold the outputs for whatever stood there.
+
+        Raises
+        ------
+        NetworkError
+            If an input or an output is real, or the network has delays.
+
+        Examples
+        --------
+        >>> Network.parse("y = a + b >= 2").packed(np.array([[0b0011], [0b0101]], np.uint64))
+        array([[1]], dtype=uint64)
         """
         self._require_unclocked()
-        return self._engine.packed(rows.as_words(words, len(self.inputs)))
+        return self._runner.packed(rows.as_words(words, len(self.inputs)))
 
     def trace(self, X: Any = None, /, **named: Any) -> Trace:
-        """Every unit's sum, bias included, and its value, for one row or many.
+        """Give every unit's sum and value.
 
-        For a network with delays the rows are ticks, as in `run`.
+        Parameters
+        ----------
+        X, **named
+            As for calling the network. If it has delays, the rows are ticks, as in `run`.
+
+        Returns
+        -------
+        Trace
+            Its sums include the bias, so a threshold unit fires at a sum of 0.
+
+        Examples
+        --------
+        >>> print(Network.parse("y = a + b >= 2").trace([1, 0]))
+        unit  sum  value
+        y     -1   0
         """
         if self.clocked:
             return self.stepper(traced=True).trace(named if X is None else X)
-        table, one_row = self._rows(X, named)
-        sums, values = reference.evaluate(self, rows.as_floats(self, table)[:, None])
-        chosen = (0, 0) if one_row else (slice(None), 0)
-        return Trace(self.units, sums[chosen], values[chosen][..., len(self.inputs) :])
+        return self._runner.trace(*self._rows(X, named))
 
     def truth_table(self) -> TruthTable:
-        """Every row, in counting order with the first input as the highest bit."""
+        """Give the outputs for every row of 0 and 1.
+
+        Returns
+        -------
+        TruthTable
+            In counting order, with the first input as the highest bit.
+
+        Raises
+        ------
+        LimenError
+            If the network has delays, real inputs, or more than 24 inputs.
+
+        Examples
+        --------
+        >>> Network.parse("y = a + b >= 2").truth_table().Y.ravel().tolist()
+        [False, False, False, True]
+        """
         from limen.transforms.relu import on_corners
 
         X = rows.counting(len(self.inputs), 0, rows.table_length(on_corners(self)))
         return TruthTable(self.inputs, self.outputs, X, self(X))
 
     def run(self, X: Any, initial: Mapping[str, Any] | None = None) -> Array:
-        """Run in time: (ticks, inputs) gives (ticks, outputs). (sequences, ticks, inputs) too.
+        """Run in time, from tick 0.
 
-        `initial` gives some signals other values before tick 0: one each, or one a sequence.
+        Parameters
+        ----------
+        X : array_like of shape (ticks, inputs) or (sequences, ticks, inputs)
+            Mappings and data frames go by name.
+        initial : mapping, optional
+            Other values before tick 0 for some signals: one each, or one for each sequence.
+
+        Returns
+        -------
+        ndarray of shape (ticks, outputs) or (sequences, ticks, outputs)
+
+        Raises
+        ------
+        InputError
+            If the shape is wrong, or a signal is given a value that it cannot take.
+
+        Examples
+        --------
+        >>> Network.parse("real inputs: x; total = x + total[t-1]").run([1, 2, 3]).tolist()
+        [[1.0], [3.0], [6.0]]
         """
         if self.clocked:
             return self.stepper(initial).run(X)
         ticks, batched = rows.as_ticks(self, X)
-        result = self._engine(ticks.reshape(len(ticks) * ticks.shape[1], len(self.inputs)))
+        result = self(ticks.reshape(len(ticks) * ticks.shape[1], len(self.inputs)))
         return result.reshape(*ticks.shape[not batched : 2], len(self.outputs))
 
-    def stepper(self, initial: Mapping[str, Any] | None = None, traced: bool = False) -> Stepper:
-        """A run in time that keeps its state between calls. Only a `traced` one has `trace`."""
-        fast = self.clocked and self.is_boolean and not traced
-        return Stepper(self, self._clocked_engine if fast else self._evaluate, initial or {})
+    def stepper(self, initial: Mapping[str, Any] | None = None, traced: bool = False) -> "Stepper":
+        """Begin a run in time that keeps its state between calls.
 
-    def _evaluate(self, X: Array, past: Array) -> tuple[Array, Array]:
-        if X.shape[1] * self.n_units >= _MANY_SUMS and self._scalar_engine.is_exact:
-            return self._scalar_engine.evaluate(X, past)
-        return reference.evaluate(self, X, past)
+        Parameters
+        ----------
+        initial : mapping, optional
+            As in `run`.
+        traced : bool, default False
+            Whether its `trace` will be used.
+
+        Returns
+        -------
+        Stepper
+
+        Examples
+        --------
+        >>> latch = Network.parse("q = set + q[t-1] - reset >= 1").stepper()
+        >>> latch(set=1, reset=0).item(), latch(set=0, reset=0).item()
+        (True, True)
+        """
+        from limen.engines.stepper import Stepper
+
+        return Stepper(self._runner, initial or {}, traced)
 
     def encode(self, text: str) -> Array:
-        """A text as (len(text), inputs) for `run`, by the network's alphabet."""
-        return self._alphabet.encode(text)
+        """Turn a text into input for `run`, by the network's alphabet.
+
+        Parameters
+        ----------
+        text : str
+
+        Returns
+        -------
+        ndarray of bools, of shape (characters, inputs)
+
+        Raises
+        ------
+        NetworkError
+            If the network has no alphabet.
+
+        Examples
+        --------
+        >>> Network.parse("y = digit >= 1; alphabet: [[[48, 57]]]").encode("a7").tolist()
+        [[False], [True]]
+        """
+        return self._runner.alphabet.encode(text)
 
     def matches(self, text: str | Sequence[str]) -> Any:
-        """Whether a network with an alphabet accepts a whole text, or each of several."""
-        given = [text] if isinstance(text, str) else list(text)
-        table = self._automaton if sum(map(len, given)) >= _MANY_LETTERS else None
-        found = table.matches(given) if table else alphabet.matches(self, self._alphabet, given)
+        """Say whether a network with an alphabet accepts a whole text.
+
+        Parameters
+        ----------
+        text : str or sequence of str
+            Read a character a step, with the network's `period` and `latency` allowed for.
+
+        Returns
+        -------
+        bool or ndarray of bools
+            The first output after the text, or after each of them.
+
+        Raises
+        ------
+        NetworkError
+            If the network has no alphabet.
+
+        Examples
+        --------
+        >>> ends_in_a_digit = Network.parse("y = digit >= 1; alphabet: [[[48, 57]]]")
+        >>> ends_in_a_digit.matches(["a7", "7a"]).tolist()
+        [True, False]
+        """
+        texts = [text] if isinstance(text, str) else list(text)
+        found = self._runner.for_texts.choose(sum(map(len, texts)))(texts)
         return bool(found[0]) if isinstance(text, str) else found
 
     def _rows(self, X: Any, named: Mapping[str, Any]) -> tuple[Array, bool]:
@@ -275,27 +640,10 @@ class Network:
             raise NetworkError("this network has delays, so it runs in time: use net.run(ticks)")
 
     @cached_property
-    def _engine(self) -> Engine:
-        return Engine(self)
+    def _runner(self) -> "Runner":
+        from limen.engines.runner import Runner
 
-    @cached_property
-    def _clocked_engine(self) -> ClockedEngine:
-        return ClockedEngine(self)
-
-    @cached_property
-    def _scalar_engine(self) -> ScalarEngine:
-        return ScalarEngine(self)
-
-    @cached_property
-    def _automaton(self) -> Automaton | None:
-        prompt = (self.latency, self.period) == (0, 1)
-        if prompt and self.is_boolean and self.wiring.longest_delay == 1:
-            return Automaton.of(self, self._clocked_engine, self._alphabet)
-        return None
-
-    @cached_property
-    def _alphabet(self) -> alphabet.Alphabet:
-        return alphabet.alphabet_of(self)
+        return Runner(self)
 
     # Structure
 
@@ -311,6 +659,7 @@ class Network:
 
     @property
     def n_units(self) -> int:
+        """The number of units, constants and inverters included."""
         return len(self.units)
 
     @property
@@ -320,6 +669,7 @@ class Network:
 
     @property
     def connections(self) -> Connections:
+        """Every connection, unit by unit. For dense layers this is a copy, and a large one."""
         return self.wiring.connections
 
     @cached_property
@@ -351,6 +701,7 @@ class Network:
 
     @cached_property
     def clocked(self) -> bool:
+        """Whether some connection has a delay, so that the network runs in time."""
         return self.wiring.longest_delay > 0
 
     @cached_property
@@ -377,6 +728,7 @@ class Network:
 
     @cached_property
     def output_type(self) -> type:
+        """bool if every output is Boolean, and else float."""
         return bool if self.boolean[list(self.output_signals)].all() else float
 
     # Numbers
@@ -392,7 +744,22 @@ class Network:
         return self.weights_at(0)
 
     def weights_at(self, delay: int) -> "csr_array":
-        """The weights of the connections that take this many ticks."""
+        """The weights of the connections that take so many ticks.
+
+        Parameters
+        ----------
+        delay : int
+
+        Returns
+        -------
+        scipy.sparse.csr_array of shape (units, signals)
+            Read-only.
+
+        Examples
+        --------
+        >>> Network.parse("y = a + 2*y[t-1] >= 1").weights_at(1).toarray().tolist()
+        [[0.0, 2.0]]
+        """
         from scipy.sparse import csr_array
 
         links = self.connections
@@ -411,6 +778,7 @@ class Network:
         return [*map(exact, weights), exact(self.wiring.bias[unit].item())]
 
     def signal_index(self, name: str) -> int:
+        """The place in `signals` of an input or a unit. An unknown name is a NetworkError."""
         if name not in self._places:
             raise NetworkError(f"this network has no signal {excerpt(name)}")
         return self._places[name]
@@ -429,30 +797,37 @@ class Network:
 
     @property
     def classes(self) -> tuple[Label, ...] | None:
+        """The label of each output. With one label more, the first is for when none fires."""
         return self.meaning.classes
 
     @property
     def alphabet(self) -> tuple[tuple[tuple[int, int], ...], ...] | None:
+        """For each input, the ranges of code points that turn it on."""
         return self.meaning.alphabet
 
     @property
     def encoding(self) -> Encoding | None:
+        """How the columns of a table become the inputs."""
         return self.meaning.encoding
 
     @property
     def latency(self) -> int:
+        """The ticks from an input to its answer."""
         return self.meaning.latency
 
     @property
     def period(self) -> int:
+        """The ticks that one step takes."""
         return self.meaning.period
 
     @property
     def domain(self) -> dict[str, tuple[float, float]] | None:
+        """For each input by name, the range (low, high) for which the network was made."""
         return None if self.meaning.domain is None else dict(zip(self.inputs, self.meaning.domain))
 
     @property
     def error(self) -> float | None:
+        """The stated bound on the error within the domain."""
         return self.meaning.error
 
 

@@ -74,6 +74,11 @@ def prefetch(array: Any, index: int) -> None:
     """In compiled code, ask for the memory at this place in a flat array, without waiting."""
 
 
+def call_address(address: int, first: int, second: int, third: int) -> None:
+    """In compiled code, call the machine code at this address, which takes three integers."""
+    raise NotImplementedError
+
+
 @cache
 def compiled(entry: Any) -> Callable[..., Any]:
     """The kernel of a `compilable` function, with all those that it calls. It frees the GIL."""
@@ -126,9 +131,3 @@ def _names_in(code: CodeType) -> Iterator[str]:
 def _is_ours(value: ModuleType | type) -> bool:
     name = value.__name__ if isinstance(value, ModuleType) else value.__module__
     return name.partition(".")[0] == _PACKAGE
-
-
-def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
-    from numba import njit
-
-    return njit(cache=True, nogil=True, error_model="numpy", **options)(function)

@@ -12,7 +12,7 @@ from numba.core.caching import FunctionCache
 from numba.extending import lower_builtin, register_jitable, type_callable
 
 from limen.support import progress
-from limen.support.jit import prefetch
+from limen.support.jit import call_address, prefetch
 
 # Nothing allocates, so no references are counted. A division by zero gives inf, as in NumPy.
 _OPTIONS = {"_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"}
@@ -89,6 +89,14 @@ def _lower_prefetch(context: Any, builder: Any, signature: Any, arguments: Any) 
     return context.get_dummy_value()
 
 
+def _lower_call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    kind = ir.FunctionType(ir.IntType(64), [ir.IntType(64)] * 3)
+    builder.call(builder.inttoptr(arguments[0], kind.as_pointer()), arguments[1:])
+    return context.get_dummy_value()
+
+
+type_callable(call_address)(lambda context: lambda address, first, second, third: types.none)
+lower_builtin(call_address, *[types.int64] * 4)(_lower_call)
 type_callable(prefetch)(lambda context: lambda array, index: types.none)
 lower_builtin(prefetch, types.Array, types.Integer)(_lower_prefetch)
 event.register("numba:compile", _CompileProgress())

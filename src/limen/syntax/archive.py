@@ -63,13 +63,17 @@ def load(path: files.FilePath) -> Network:
     with located(path):
         if as_text:
             return Network.parse(files.read_text(path))
-        data = files.read_bytes(path)
-        try:
-            with zipfile.ZipFile(io.BytesIO(data)) as archive:
-                _require_small(archive, len(data))
-                return _read(archive)
-        except _DAMAGE:
-            raise ReadError("this is not a .limen file, or it is damaged") from None
+        return from_bytes(files.read_bytes(path))
+
+
+def from_bytes(data: bytes) -> Network:
+    """The network in the contents of a `.limen` file."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            _require_small(archive, len(data))
+            return _read(archive)
+    except _DAMAGE:
+        raise ReadError("this is not a .limen file, or it is damaged") from None
 
 
 def _write(net: Network, file: IO[bytes]) -> None:

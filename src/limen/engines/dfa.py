@@ -1,21 +1,20 @@
-"""A network that reads text, as the table of the states that it can reach: a look-up a letter."""
+"""A network that reads text as a deterministic finite automaton (DFA): a look-up a letter."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from limen.engines.clocked import ClockedEngine
 from limen.engines.packing import pack, unpack
-from limen.support.jit import compilable, compiled
+from limen.support.jit import compilable, fastest
 from limen.support.numbers import Array
 
 if TYPE_CHECKING:
-    from limen.network.alphabet import Alphabet
-    from limen.network.network import Network
+    from limen.engines.runner import Runner
 
 _MOST_STEPS, _MOST_CELLS, _MOST_ROUNDS = 1 << 16, 1 << 24, 512
 _BLOCK_LETTERS = 1 << 20
+_PYTHON_SECONDS = 1e-6  # a letter
 
 
 @compilable
@@ -31,7 +30,7 @@ def _walk(table: Array, kinds: Array, codes: Array, ends: Array, steps: Array, s
     return step
 
 
-class Automaton(NamedTuple):
+class Dfa(NamedTuple):
     """A step is a state and a kind of letter. The last entries are for before the first step."""
 
     table: Array  # for each step, the first step of the state that it leads to
@@ -39,11 +38,12 @@ class Automaton(NamedTuple):
     kinds: Array  # for each code point
 
     @classmethod
-    def of(cls, net: "Network", engine: ClockedEngine, alphabet: "Alphabet") -> "Automaton | None":
+    def of(cls, runner: "Runner") -> "Dfa | None":
         """For a Boolean network with delays of one tick. None if it has too many states."""
+        net, alphabet = runner.net, runner.alphabet
         letters, kinds = np.unique(alphabet.rows, axis=0, return_inverse=True)
         start = np.array([net.signal_initial], bool)
-        fresh = unpack(engine.past(start), 1)
+        fresh = unpack(runner.clocked.past(start), 1)
         numbers, table, answers = {fresh.tobytes(): 0}, [], []
         for _ in range(_MOST_ROUNDS):
             steps = len(numbers) * len(letters)
@@ -51,7 +51,8 @@ class Automaton(NamedTuple):
                 break
             past = np.ascontiguousarray(pack(fresh.repeat(len(letters), axis=0)))
             Y = np.empty((len(fresh) * len(letters), 1, len(net.outputs)), bool)
-            engine.run(np.tile(letters, (len(fresh), 1))[:, None], past, 0, Y)
+            run_bits = runner.for_bits.choose(len(Y))
+            run_bits(np.tile(letters, (len(fresh), 1))[:, None], past, 0, Y)
             after, known = unpack(past, len(Y)), len(numbers)
             found = [numbers.setdefault(state.tobytes(), len(numbers)) for state in after]
             table += found
@@ -66,12 +67,13 @@ class Automaton(NamedTuple):
                 )
         return None
 
-    def matches(self, texts: Sequence[str]) -> Array:
+    def __call__(self, texts: Sequence[str]) -> Array:
         whole, ends = "".join(texts), np.cumsum([*map(len, texts)])
         steps, step, done = np.empty(len(texts), np.int32), -1, 0
+        walk = fastest(_walk, _PYTHON_SECONDS * (len(whole) + len(texts)))
         for start in range(0, len(whole) + 1, _BLOCK_LETTERS):
             block = whole[start : start + _BLOCK_LETTERS].encode("utf-32-le", "surrogatepass")
             last = np.searchsorted(ends, start + len(block) // 4, "right")
             own = np.frombuffer(block, "<u4"), ends[done:last] - start, steps[done:last]
-            step, done = compiled(_walk)(self.table, self.kinds, *own, step), int(last)
+            step, done = walk(self.table, self.kinds, *own, step), int(last)
         return self.answers[steps]
