@@ -34,7 +34,7 @@ class BlasEngine:
     def __call__(self, table: Array) -> Array:
         net = self._net
         result: Array = np.empty((len(table), len(net.outputs)), net.output_type)
-        units = np.empty((net.n_units, min(len(table), self._block_rows)), self._type)
+        units: Array = np.empty((net.n_units, min(len(table), self._block_rows)), self._type)
         near_ties: list[int] = []
         for start in range(0, len(table), self._block_rows):
             block = table[start : start + self._block_rows]

@@ -5,6 +5,7 @@ these engines share. So a run can go on with another engine at any tick.
 """
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any, final
 
@@ -74,8 +75,8 @@ class ClockedEngines:
         yield Offer("words", lambda: self._run_gates, debts, 2e-5, word, word / 64 + 5e-11 * ports)
         for offer in gates.in_machine_code(5e-11 * ports + 4e-12 * rings):
             by_registers = offer.adapted(lambda engine: partial(self._run_gates, engine=engine))
-            debts, tick = (_NUMBA, *offer.debts), BLOCK_ROWS * (offer.row - 5e-11 * ports)
-            yield Offer(offer.name, by_registers.make, debts, 3e-5, tick, offer.row)
+            tick = BLOCK_ROWS * (offer.row - 5e-11 * ports)
+            yield replace(by_registers, debts=(_NUMBA, *offer.debts), call=3e-5, tick=tick)
 
     def _lower(self) -> tuple[Gates, list[int]]:
         gates = Gates(self._n_inputs + len(self._reads))

@@ -157,7 +157,7 @@ class _Rows:
         # For a few rows, bytes and buffers reach the kernel sooner than an array's address does.
         X = block.astype(np.float64, copy=False).tobytes()
         Y = np.empty((len(block), len(self._net.outputs)))
-        target = ctypes.byref(ctypes.c_char.from_buffer(Y))
+        target = ctypes.byref(ctypes.c_char.from_buffer(Y.data))
         if self._kernel(self._tables.address, X, target, len(block), self._space()):
             require_valid(self._net, block, start)
         return Y

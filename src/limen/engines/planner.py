@@ -12,7 +12,7 @@ from typing import Generic, TypeVar, final
 
 from limen.support.jit import Debt
 
-Engine = TypeVar("Engine")
+Engine = TypeVar("Engine", covariant=True)
 Other = TypeVar("Other")
 
 _REVIEW_SECONDS = 0.002  # of work between two looks at the offers, so that small calls stay cheap

@@ -52,7 +52,9 @@ class RecurrentEngine:
         values[:, :start] = history.T.reshape(len(values), start)
         values[:first, start:] = X.T.reshape(first, stop - start)
         inputs, units = values[:first], values[first:]
-        sums = np.empty_like(units[:, start:], float if self._net.logical.any() else self._type)
+        sums: Array = np.empty_like(
+            units[:, start:], float if self._net.logical.any() else self._type
+        )
 
         def add(total: Array, products: Sequence[Product], begin: int, end: int) -> Array:
             for product in products:

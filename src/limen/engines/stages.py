@@ -76,7 +76,7 @@ def value_type(stages: Sequence[ProductStage]) -> type:
 def offer(name: str, make: Any, net: Network, work: Workload) -> Offer[Any]:
     """A BLAS engine's offer, guessed without a walk over the network."""
     wiring, links = net.wiring, net.wiring.sparse
-    sparse_units = np.count_nonzero(links.fan_in)
+    sparse_units = int(np.count_nonzero(links.fan_in))
     # A block that reads its own units has a stage for each.
     n_stages = sum(
         len(block.weights)

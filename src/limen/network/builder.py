@@ -509,7 +509,9 @@ def _as_matrix(weights: ArrayLike, sources: Sequence[str]) -> Array:
     """A copy in float32 or float64, or as it is if floats cannot hold its numbers."""
     try:
         given = np.asarray(weights)
-        matrix = np.array(given, np.float32 if given.dtype == np.float32 else np.float64, order="C")
+        matrix: Array = np.array(
+            given, np.float32 if given.dtype == np.float32 else np.float64, order="C"
+        )
     except (TypeError, ValueError, OverflowError):
         raise NetworkError(_LAYER_NEEDS) from None
     if matrix.ndim != 2 or matrix.shape[1] != len(sources) or not matrix.size:

@@ -120,7 +120,8 @@ def _write(net: Network, file: IO[bytes]) -> None:
 def _shared_matrices(dense: Sequence[DenseBlock]) -> tuple[list[Array], list[list[int]]]:
     """The distinct matrices, and each block as [first unit, first source, delay, its matrix]."""
     numbers: dict[tuple[Any, ...], int] = {}
-    matrices, blocks = [], []
+    matrices: list[Array] = []
+    blocks = []
     for block in dense:
         matrix = np.ascontiguousarray(block.weights)
         key = matrix.shape, matrix.dtype, hashlib.sha256(matrix.data).digest()
