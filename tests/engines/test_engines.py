@@ -19,6 +19,7 @@ from limen.circuits.xag import Gates
 from limen.engines import dfa, executors
 from limen.engines.planner import Planner
 from limen.network import reference
+from limen.network.activations import Activation
 from networks import (
     boolean_network,
     mixed_network,
@@ -204,6 +205,15 @@ def test_whole_weights_past_a_float(large):
     assert net([1, 1, 1]).item()
 
 
+@pytest.mark.parametrize("activation", list(Activation))
+@pytest.mark.parametrize("kind", [np.float32, np.float64])
+def test_every_activation_on_small_and_huge_sums(activation, kind):
+    weights = np.random.default_rng(0).normal(size=(12, 2)).astype(kind)
+    net = Network.from_layers([(weights, 0, activation)])
+    X = np.vstack([rows_for(net, 70), [[0, 0], [900, 1], [-900, 1]]])
+    assert set(engines_agree(net, X)) >= ORDERED | {"BLAS"}
+
+
 def test_a_sparse_layer_of_many_units():
     chance = np.random.default_rng(0)
     lines = [
@@ -330,11 +340,6 @@ def test_matches_waits_for_a_late_answer(latency, period, monkeypatch):
         period: {period}""")
     texts = ["", "a", "ab", "ba", "aba", "bbab", "a ", "ab" * 20, "ab" * 20 + "a"]
     assert net.matches(texts).tolist() == [text.endswith(("ab", "a ")) for text in texts]
-
-
-def test_silence_follows_a_text():
-    net = Network.parse("y = a[t-1] - blank >= 1\nalphabet: [[[97, 97]], [[32, 32]]]\nlatency: 1")
-    assert net.matches(["a", "b"]).tolist() == [True, False]
 
 
 @pytest.mark.parametrize("offset", [0, 1e9])

@@ -106,14 +106,28 @@ def _winner(span: _Span, lane: Value) -> None:
         span.put(_bit(span.code, unit.equals(best), DOUBLE), unit, lane)
 
 
-def _softmax(span: _Span, lane: Value) -> None:
+def _partition(span: _Span, lane: Value) -> tuple[Value, Value]:
+    """The largest sum, and the total of exp(sum - largest)."""
     code, (_, most) = span.code, _largest(span, lane)
     total = code.variable(DOUBLE, 0)
     for unit in code.range(span.start, span.stop):
         total.value += code.from_c("exp", span.number(unit, lane) - most)
-    for unit in code.range(span.start, span.stop):
-        power = code.from_c("exp", span.number(unit, lane) - most)
-        span.put_rounded(power / total.value, unit, lane)
+    return most, total.value
+
+
+def _softmax(span: _Span, lane: Value) -> None:
+    most, total = _partition(span, lane)
+    for unit in span.code.range(span.start, span.stop):
+        span.put_rounded(
+            span.code.from_c("exp", span.number(unit, lane) - most) / total, unit, lane
+        )
+
+
+def _log_softmax(span: _Span, lane: Value) -> None:
+    most, total = _partition(span, lane)
+    logarithm = span.code.from_c("log", total)
+    for unit in span.code.range(span.start, span.stop):
+        span.put_rounded(span.number(unit, lane) - most - logarithm, unit, lane)
 
 
 # A network with any other activation runs on another engine.
@@ -126,6 +140,7 @@ ACTIVATIONS: dict[Activation, Activate] = {
     Activation.TANH: _each_lane(_tanh),
     Activation.WINNER: _each_lane(_winner),
     Activation.SOFTMAX: _each_lane(_softmax),
+    Activation.LOGSOFTMAX: _each_lane(_log_softmax),
 }
 
 

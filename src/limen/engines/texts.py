@@ -34,7 +34,7 @@ def offers(runner: "Runner") -> Iterator[Offer[Match]]:
 def _by_ticks(net: Network, alphabet: Alphabet, texts: Sequence[str]) -> Array:
     """The first output for each whole text. Before tick 0, that is its initial value.
 
-    Each character is held for the network's period, and silence follows for its latency.
+    Each character is held for the network's period, and spaces follow for its latency.
     """
     lengths = np.array([*map(len, texts)], int)
     answer_ticks = (lengths - 1) * net.period + net.latency
@@ -51,7 +51,6 @@ def _by_ticks(net: Network, alphabet: Alphabet, texts: Sequence[str]) -> Array:
 def _answers(net: Network, alphabet: Alphabet, texts: Sequence[str], ticks: Array) -> Array:
     """The first output at each text's own tick."""
     stepper, answers = net.stepper(), np.empty(len(texts), bool)
-    lengths = np.array([*map(len, texts)])
     limits.require(max(net.latency, net.period), limits.DELAY, "ticks of latency or period")
     count = max(1, _BLOCK_CELLS // len(texts) // (1 + len(net.inputs)))
     for start in range(0, ticks.max() + 1, count):
@@ -61,7 +60,7 @@ def _answers(net: Network, alphabet: Alphabet, texts: Sequence[str], ticks: Arra
         letters = "".join(text[first:last].ljust(last - first) for text in texts)
         X = alphabet.encode(letters).reshape(len(texts), last - first, -1)
         if (net.latency, net.period) != (0, 1):
-            X = X[:, places - first] & (places < lengths[:, None])[..., None]
+            X = X[:, places - first]
         ending = (start <= ticks) & (ticks < stop)
         answers[ending] = stepper.run(X)[ending, ticks[ending] - start, 0]
     return answers

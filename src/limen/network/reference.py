@@ -1,8 +1,8 @@
 """The definition of what a network computes. Every engine is tested against it.
 
 A threshold unit over Boolean signals is decided exactly. Any other unit adds its terms from left
-to right and then its bias, rounding each product and each sum to its own precision. exp and tanh
-are the C library's, in float64.
+to right and then its bias, rounding each product and each sum to its own precision. exp, log and
+tanh are the C library's, in float64.
 """
 
 import math
@@ -88,6 +88,9 @@ def _activate(activation: Activation, sums: Array) -> Array:
         case Activation.SOFTMAX:
             powers = _exp(sums - sums.max(axis=0))
             return powers / np.cumsum(powers, axis=0)[-1]
+        case Activation.LOGSOFTMAX:
+            shifted = sums - sums.max(axis=0)
+            return shifted - _each(math.log, np.cumsum(_exp(shifted), axis=0)[-1])
     return activation.record.value(sums)
 
 
