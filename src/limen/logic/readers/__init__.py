@@ -8,6 +8,7 @@ from limen.logic.readers.aiger import read_aiger
 from limen.logic.readers.bench import read_bench
 from limen.logic.readers.blif import read_blif
 from limen.logic.readers.formula import read_formulas
+from limen.logic.readers.kiss import read_kiss
 from limen.logic.readers.pla import read_pla
 from limen.support.files import FilePath, read_bytes, read_text
 
@@ -16,6 +17,8 @@ CIRCUITS: dict[str, Callable[[FilePath], Circuit]] = {
     ".pla": lambda path: read_pla(read_text(path)),
     ".blif": lambda path: read_blif(read_text(path)),
     ".bench": lambda path: read_bench(read_text(path)),
+    ".kiss2": lambda path: read_kiss(read_text(path)),
+    ".kiss": lambda path: read_kiss(read_text(path)),
     ".aig": lambda path: read_aiger(read_bytes(path)),
     ".aag": lambda path: read_aiger(read_bytes(path)),
 }

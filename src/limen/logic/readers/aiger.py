@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import final
 
 from limen.circuits.circuit import Circuit
 from limen.logic.readers.netlist import Definition, FlipFlop, Netlist, count
@@ -13,6 +14,7 @@ from limen.support.files import as_text
 _SYMBOL = re.compile(r"([ilob])(\d{1,9}) (.*\S)\s*")
 
 
+@final
 class _Cursor:
     """Reads a file's lines and its binary numbers."""
 

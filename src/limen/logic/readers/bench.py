@@ -27,8 +27,8 @@ def read_bench(text: str) -> Circuit:
         elif gate := _GATE.fullmatch(statement):
             sources = [source.strip() for source in gate[4].split(",")] if gate[4] else []
             kind = gate[2].lower()
-            if kind == "dff" and len(sources) == 1:
-                netlist.add_latch(gate[1], FlipFlop(sources[0], 0, line))
+            if kind.startswith("dff"):
+                netlist.add_latch(gate[1], _flip_flop(kind, sources, line))
                 continue
             _require_known(kind, gate[3], sources, line)
             netlist.define(gate[1], Definition(sources, partial(_make, kind, gate[3]), line))
@@ -38,9 +38,16 @@ def read_bench(text: str) -> Circuit:
     return netlist.circuit()
 
 
+def _flip_flop(kind: str, sources: Sequence[str], line: int) -> FlipFlop:
+    """ABC writes a plain one as DFFRSE(d, gnd, gnd, gnd, gnd)."""
+    controls = ["gnd"] * 4 if kind == "dffrse" else []
+    is_plain = bool(sources) and [source.lower() for source in sources[1:]] == controls
+    if kind not in ("dff", "dffrse") or not is_plain:
+        raise ReadError("a latch is written q = DFF(d), with one input and no set or reset", line)
+    return FlipFlop(sources[0], 0, line)
+
+
 def _require_known(kind: str, table: str | None, sources: Sequence[str], line: int) -> None:
-    if kind.startswith("dff"):
-        raise ReadError("a latch is written q = DFF(d), with one input", line)
     if (kind == "lut") != bool(table) or kind not in (*OPERATORS, *_FIXED, "lut"):
         known = listed((name.upper() for name in (*OPERATORS, *_FIXED, "lut")), 20)
         raise ReadError(f"{excerpt(kind.upper())} is not a gate; there are {known}", line)

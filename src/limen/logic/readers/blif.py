@@ -1,21 +1,23 @@
 """Berkeley Logic Interchange Format: covers, external don't-cares and subcircuits."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, final
 
 from limen.circuits.circuit import Circuit
+from limen.logic.readers.kiss import state_machine
 from limen.logic.readers.netlist import Definition, FlipFlop, Netlist, buffer, logical_lines
 from limen.support import limits
 from limen.support.errors import ReadError, excerpt
 from limen.support.topological import dependency_order
+
+YOSYS_RECIPE = "synth -flatten -auto-top; async2sync; dffunmap; write_blif"
 
 # Any other directive that is not handled describes timing or area, and changes no function.
 _REFUSED = {
     ".mlatch": ".mlatch needs a cell library; write the latch with .latch instead",
     ".gate": ".gate needs a cell library; write the circuit with .names instead",
     ".search": ".search is not followed; put all the models in one file",
-    ".start_kiss": "a KISS state table cannot be read",
     ".blackbox": "a .blackbox has no function to build",
 }
 
@@ -26,14 +28,17 @@ class _Instance(NamedTuple):
     line: int
 
 
+@final
 @dataclass
 class _Model:
     line: int
     netlist: Netlist = field(default_factory=Netlist)
     instances: list[_Instance] = field(default_factory=list)
     dont_cares: Netlist | None = None
+    state_table: list[tuple[int, list[str]]] = field(default_factory=list)  # its lines, in KISS2
 
 
+@final
 @dataclass
 class _Cover:
     width: int
@@ -66,6 +71,10 @@ def read_blif(text: str) -> Circuit:
         raise ReadError("there is no model here")
     used = {each.model for model in models.values() for each in model.instances}
     top = next((name for name in models if name not in used), next(iter(models)))
+    own = models[top].netlist
+    # Where gates stand beside a state table, they are its implementation.
+    if models[top].state_table and not (own.cells or own.latches or models[top].instances):
+        return state_machine(models[top].state_table, list(own.inputs), list(own.outputs))
     flat = _flatten(models, top)
     flat.drop_loose_ends()
     circuit = flat.circuit()
@@ -90,7 +99,8 @@ def _read_models(text: str) -> dict[str, _Model]:
     model: _Model | None = None
     cover: _Cover | None = None
     bare_at_end = 0
-    for line, words in logical_lines(text):
+    lines = logical_lines(text)
+    for line, words in lines:
         key, names = words[0].lower(), words[1:]
         bare_at_end = line if key == ".names" and len(names) > 1 else 0
         if not key.startswith("."):
@@ -132,6 +142,8 @@ def _read_models(text: str) -> dict[str, _Model]:
             model.instances.append(_Instance(names[0], actuals, line))
         elif key == ".latch" and 2 <= len(names) <= 5 and not model.dont_cares:
             netlist.add_latch(names[1], _latch(names, line))
+        elif key == ".start_kiss":
+            model.state_table = _state_table(lines, line)
         elif key == ".exdc":
             model.dont_cares = Netlist()
         elif key in (".names", ".conn", ".barbuf", ".subckt", ".latch"):
@@ -139,6 +151,15 @@ def _read_models(text: str) -> dict[str, _Model]:
     if bare_at_end:
         raise ReadError("the file is cut short: it ends in a .names with no rows", bare_at_end)
     return models
+
+
+def _state_table(lines: Iterator[tuple[int, list[str]]], start: int) -> list[tuple[int, list[str]]]:
+    table = []
+    for line, words in lines:
+        table.append((line, words))
+        if words[0].lower() == ".end_kiss":
+            return table
+    raise ReadError("this .start_kiss has no .end_kiss", start)
 
 
 def _latch(words: list[str], line: int) -> FlipFlop:
@@ -155,8 +176,9 @@ def _latch(words: list[str], line: int) -> FlipFlop:
 def _refuse_yosys_cell(name: str, line: int) -> None:
     """Its flip-flop cells come without their initial values, so reading them would mislead."""
     if name.startswith("$"):
-        recipe = "synth -flatten; async2sync; dffunmap; write_blif"
-        raise ReadError(f"{excerpt(name)} is Yosys's own cell; write the file with: {recipe}", line)
+        raise ReadError(
+            f"{excerpt(name)} is Yosys's own cell; write the file with: {YOSYS_RECIPE}", line
+        )
 
 
 def _imply_constants(model: _Model) -> None:

@@ -7,10 +7,14 @@ import numpy as np
 
 from limen.circuits.circuit import Circuit
 from limen.circuits.truth_tables import as_integer
+from limen.circuits.xag import Gates
+from limen.network.rows import BITS
 from limen.support.errors import ReadError, excerpt
 from limen.support.numbers import Array
 
 OFF, ON, FREE, SILENT = range(4)  # FREE in an input's place stands for both of its values
+WORDS = BITS | dict.fromkeys("-x–—", FREE)  # what a table's cell may hold
+_CONFLICTS = 100_000
 
 
 class Cubes(NamedTuple):
@@ -78,3 +82,13 @@ class Cubes(NamedTuple):
             if free:
                 circuit.dont_cares[name] = circuit.operator("or", free)
         return circuit
+
+
+def can_be_true(circuit: Circuit, literal: int) -> bool:
+    """False only if SAT proves that no input makes the literal true."""
+    from limen.verify.sat import Solver
+
+    gates = Gates(len(circuit.inputs))
+    lowered = circuit.graph.with_outputs([literal]).pruned().lower(gates, gates.inputs)
+    with Solver(gates) as solver:
+        return solver.satisfiable([lowered[literal]], _CONFLICTS) is not False

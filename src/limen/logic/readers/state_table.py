@@ -7,8 +7,8 @@ import numpy as np
 
 from limen import tables
 from limen.circuits.circuit import Circuit, Tap
-from limen.logic.readers.cubes import FREE, Cubes
-from limen.logic.readers.truth_table import EXPECTED, WORDS, circuit_of
+from limen.logic.readers.cubes import FREE, WORDS, Cubes
+from limen.logic.readers.truth_table import EXPECTED, circuit_of
 from limen.support import limits
 from limen.support.errors import ReadError, excerpt
 

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, pairwise
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,11 +11,12 @@ from numpy.typing import ArrayLike
 
 from limen.circuits.circuit import Circuit
 from limen.circuits.truth_tables import as_integer
-from limen.logic.readers.cubes import FREE, OFF, ON, SILENT, Cubes
-from limen.network.rows import BITS, as_bits
+from limen.logic.readers import logisim
+from limen.logic.readers.cubes import FREE, OFF, ON, SILENT, WORDS, Cubes, can_be_true
+from limen.network.rows import as_bits
 from limen.support import limits
-from limen.support.errors import InputError, OptionError, ReadError, excerpt
-from limen.support.files import FilePath
+from limen.support.errors import InputError, OptionError, ReadError, excerpt, listed
+from limen.support.files import FilePath, read_text
 from limen.support.numbers import Array
 
 if TYPE_CHECKING:
@@ -23,8 +25,7 @@ if TYPE_CHECKING:
 _MISSING = {"0": OFF, "false": OFF, "1": ON, "true": ON, "dontcare": FREE, "x": FREE, "": FREE}
 _OTHER_NUMBER = re.compile(r"-?[01]*+([2-9]|[.,]0*+[1-9])\d*")
 _MOST_PAINTED = 1 << 30  # rows that dashes stand for; past it, a table stays a list of products
-WORDS = BITS | dict.fromkeys("-x–—", FREE)
-EXPECTED = "0, 1, T, F, true, false, or - or x for a don't-care"
+EXPECTED = "0, 1, T, F, true, false, yes, no, or - or x for a don't-care"
 _SAY_WHAT = "say what such rows are with --missing 0, 1 or dont-care (missing= in Python)"
 
 
@@ -34,6 +35,9 @@ def from_file(
     from limen import tables
     from limen.logic.readers import state_table
 
+    is_text = Path(path).suffix.lower() == ".txt" and Path(path).is_file()
+    if is_text and logisim.is_logisim(text := read_text(path)):
+        return circuit_of(_with_outputs(logisim.read_logisim(text), outputs), missing)
     with tables.opened(path) as table, tables.hinting(_kind_hint(table.head)):
         if (found := state_table.find_header(table.head)) is not None:
             if missing is not None:
@@ -41,21 +45,69 @@ def from_file(
             return state_table.read_states(table, found, outputs)
         cubes = _read_rows(table, outputs)
         assumed = f"; {excerpt(cubes.outputs[0])} is taken as the only output (see --outputs)"
-        with tables.hinting(assumed * (not outputs and len(cubes.inputs) > 1)):
+        is_guess = not outputs and len(cubes.outputs) == 1 < len(cubes.inputs)
+        with tables.hinting(assumed * is_guess):
             return circuit_of(cubes, missing)
+
+
+def _with_outputs(cubes: Cubes, outputs: str | Sequence[str] | None) -> Cubes:
+    """With only the outputs that are named. The name of a bus stands for all its bits."""
+    places: list[int] = []
+    for name in map(str.strip, outputs.split(",") if isinstance(outputs, str) else outputs or ()):
+        bits = logisim.bits_of(name, 1)
+        own = [
+            k for k, each in enumerate(cubes.outputs) if each in bits or each.startswith(f"{name}[")
+        ]
+        if not own:
+            raise ReadError(
+                f"no output is named {excerpt(name)}; there are {listed(cubes.outputs)}"
+            )
+        places += own
+    places = list(dict.fromkeys(places or range(len(cubes.outputs))))
+    return cubes._replace(
+        outputs=[cubes.outputs[k] for k in places], wanted=cubes.wanted[:, places]
+    )
+
+
+def _without_bars(cells: Sequence[str]) -> list[str]:
+    return ["" if cell == "|" else cell for cell in cells]
+
+
+def _named_by_bit(line: "Line") -> "Line":
+    """The header with no bar, and with a bus's bits over the unnamed columns that follow it."""
+    cells = _without_bars(line.cells)
+    for place, cell in enumerate(line.cells):
+        bits = logisim.bits_of(cell, line.number)
+        if len(bits) > 1 and not any(line.cells[place + 1 : place + len(bits)]):
+            cells[place : place + len(bits)] = bits
+    return line._replace(cells=cells)
+
+
+def _divided(line: "Line") -> tuple[list[int], list[int]]:
+    """The columns before and after a header's one gap or bar; without one, all come before."""
+    gaps = [after for before, after in pairwise(line.filled) if after > before + 1]
+    count = line.filled.index(gaps[0]) if len(gaps) == 1 else line.width
+    return line.filled[:count], line.filled[count:]
 
 
 def _read_rows(table: "Table", outputs: str | Sequence[str] | None) -> Cubes:
     from limen import tables
 
     header = tables.headers.over_words(table.head, WORDS)
-    line, blocks = header.line, table.blocks(header)
+    line = _named_by_bit(header.line)
+    header = header._replace(line=line)
+    rows_only = [each._replace(cells=_without_bars(each.cells)) for each in table.head]
+    tables.headers.require_names(header, rows_only)
+    blocks = table.blocks(header)
     if (first := next(blocks, None)) is None:
         raise ReadError("the table has no rows", line.number)
-    wanted = tables.chosen_columns(line, outputs) or line.filled[-1:]
-    given = sorted(set(line.filled) - set(wanted))
+    left, right = _divided(line)
+    right = [] if all(map(first.is_remark, right)) else right
+    wanted = tables.chosen_columns(line, outputs) or right or line.filled[-1:]
+    given = left if set(wanted) <= set(right) else sorted(set(line.filled) - set(wanted))
     given = first.without_remarks(given) if outputs else given
     tables.require_distinct(line, given)
+    tables.require_distinct(line, wanted)
     remarks = not outputs and any(map(first.is_remark, line.filled))
     hint = "; once --outputs names the outputs, columns of text are left out" * remarks
     cells, lines, count = [], [], 0
@@ -165,12 +217,7 @@ def _paint(given: Array, column: Array, dashes: Array) -> Array:
 
 def _require_covered(cubes: Cubes) -> None:
     """For a table too wide to list, SAT says whether its dashes cover every row."""
-    from limen.circuits.xag import Gates
-    from limen.verify.sat import Solver
-
-    gates = Gates(len(cubes.inputs))
     rows = cubes._replace(outputs=["any"], wanted=np.full((len(cubes.given), 1), ON, np.uint8))
-    (covered,), _ = rows.circuit(OFF).lower(gates)
-    with Solver(gates) as solver:
-        if solver.satisfiable([covered ^ 1], conflicts=100_000) is not False:
-            raise ReadError(f"rows are missing; {_SAY_WHAT}")
+    circuit = rows.circuit(OFF)
+    if can_be_true(circuit, circuit.outputs["any"] ^ 1):
+        raise ReadError(f"rows are missing; {_SAY_WHAT}")
