@@ -1,12 +1,14 @@
+import re
 import warnings
 from dataclasses import asdict
+from decimal import Decimal
 from typing import Annotated
 
 import typer
 
 from limen import api
 from limen.cli import shared
-from limen.support.errors import UnprovedWarning
+from limen.support.errors import OptionError, UnprovedWarning, excerpt
 
 
 def build(
@@ -42,6 +44,14 @@ def build(
     ] = None,
     max_depth: shared.MaxDepthOption = None,
     layered: shared.LayeredOption = False,
+    hidden: Annotated[
+        list[str] | None,
+        typer.Option(metavar="N,N", help="Exactly these hidden layers, as in 4,3; 0 for none."),
+    ] = None,
+    weight_error: Annotated[
+        str | None,
+        typer.Option(metavar="E", help="Stay right if each weight is off by this: 0.01 or 1%."),
+    ] = None,
     outputs: shared.OutputsOption = None,
     missing: shared.MissingOption = None,
     kind: shared.KindOption = None,
@@ -77,9 +87,27 @@ def build(
             max_fan_in=max_fan_in,
             max_depth=max_depth,
             layered=layered or None,
+            hidden=_widths(",".join(hidden)) if hidden else None,
+            weight_error=None if weight_error is None else _share(weight_error),
             effort=effort,
         )
     assert net.verdict is not None
     report = asdict(net.verdict) if as_json else None
     shared.deliver(net, output, f"{shared.size_of(net)}, {net.verdict}", report)
-    raise typer.Exit(shared.EXIT_STATUS[net.verdict.status])
+    # A network that was asked for as an approximation is known to be wrong, and no failure.
+    raise typer.Exit(shared.EXIT_STATUS["proved" if net.verdict else "unknown"])
+
+
+def _widths(text: str) -> tuple[int, ...]:
+    if not re.fullmatch(r"\s*\d{1,9}(\s*,\s*\d{1,9})*[,\s]*", text):
+        raise OptionError(f"--hidden takes each layer's width, as in 4,3; not {excerpt(text)}")
+    widths = tuple(map(int, re.findall(r"\d+", text)))
+    return () if widths == (0,) else widths
+
+
+def _share(text: str) -> float:
+    number = text.strip().removesuffix("%")
+    try:
+        return float(Decimal(number) / (100 if "%" in text else 1))
+    except (ArithmeticError, ValueError):
+        raise OptionError(f"--weight-error takes 0.01 or 1%, not {excerpt(text)}") from None

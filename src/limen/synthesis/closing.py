@@ -6,10 +6,12 @@ from limen.network.builder import Builder
 from limen.network.network import Network
 
 
-def closed(graph: ThresholdGraph, circuit: Circuit) -> Network:
+def closed(graph: ThresholdGraph, circuit: Circuit, keep_inverters: bool) -> Network:
     """`graph` is an upright one for `circuit.one_tick()`."""
     first, count = len(circuit.given), len(circuit.outputs)
-    sources = [_uncopied(graph, literal) for literal in graph.outputs[count:]]
+    sources = graph.outputs[count:]
+    if not keep_inverters:
+        sources = [_uncopied(graph, literal) for literal in sources]
     fed, graph = (
         dict(enumerate(zip(circuit.taps, sources), first + 1)),
         graph.with_units(graph.units),

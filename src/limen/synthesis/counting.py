@@ -8,6 +8,7 @@ from limen.circuits.lowering import lower_threshold
 from limen.circuits.threshold_graph import ThresholdGate, ThresholdGraph
 from limen.circuits.xag import Gates
 from limen.synthesis.constraints import Constraints
+from limen.synthesis.resubstitution.margin import has_margin
 
 
 class Shape(Enum):
@@ -24,9 +25,10 @@ def threshold(
     """One unit if the bounds allow it, else several."""
     unit = ThresholdGate.of(terms, need)
     sizes, need = unit.positive()
-    if constraints.allow(unit) or len(sizes) <= 2:
+    is_and_or = need in (1, len(sizes)) and set(sizes.values()) == {1}
+    if constraints.allow(unit) or len(sizes) < 2:
         return graph.add(sizes.items(), need)
-    if need in (1, len(sizes)) and set(sizes.values()) == {1}:
+    if is_and_or:
         flip, step = need > 1, max(2, constraints.max_fan_in)
         literals = [literal ^ flip for literal in sizes]
         while len(literals) > 1:
@@ -82,6 +84,9 @@ def _parity_fits(count: int, shape: Shape, constraints: Constraints) -> bool:
         Shape.SHALLOW: (count + count // 2, 2),
         Shape.LAYERED: (count, 1),
     }[shape]
+    # The last unit counts the inputs, and takes away about as much.
+    if not has_margin(count, count - count % 2, 1, constraints.weight_error):
+        return False
     return fan_in <= constraints.max_fan_in and weight <= constraints.max_weight and count <= 1024
 
 

@@ -7,7 +7,8 @@ from typing import final
 from limen.circuits.threshold_graph import ThresholdGate, ThresholdGraph
 from limen.support import progress, threads
 from limen.synthesis.constraints import Constraints
-from limen.synthesis.resubstitution import NO_DEADLINE, Aim, Mode, Search, capacity, state
+from limen.synthesis.resubstitution import state
+from limen.synthesis.resubstitution.search import NO_DEADLINE, Aim, Mode, Search, capacity
 
 _PIECE_UNITS = 1800
 _PIECE_CONNECTIONS = state.CONNECTIONS // 3

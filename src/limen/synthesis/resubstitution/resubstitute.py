@@ -133,6 +133,8 @@ def _add_trials(s: State, unit: int) -> None:
         for k in range(s.fan_in[slot]):
             s.threshold[slot] += s.weights[slot][k] * s.values[s.sources[slot][k] * s.stride + row]
         s.threshold[slot] += below(s, 2)
+        if not simplex.leaves_margin(s, slot):
+            continue
         s.held[s.n_held] = slot
         s.n_held += 1
     refresh(s)

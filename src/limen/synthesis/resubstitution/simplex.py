@@ -1,31 +1,39 @@
-"""The cheapest weights on the divisors that give the wanted values on every sample row.
+"""Threshold identification by the dual simplex method: the cheapest weights that fit the rows.
 
-A dual simplex that minimises the sum of cost * |weight|. Only violated rows are ever brought in,
+It minimises the sum of cost * |weight| over the divisors. Only violated rows are ever brought in,
 and only the rows of non-zero weights are kept, so a solve takes microseconds.
+
 Variable 2j is weight j's positive part and 2j + 1 its negative part; the last pair is the bias.
+The two parts' columns mirror each other, and their prices add up to twice the cost, so only one
+is stored. The column after the last holds the values, and the total cost among the prices.
 """
 
 from limen.support.jit import compilable
 from limen.synthesis.resubstitution.graph import NEVER, add_up, connect, start_unit
+from limen.synthesis.resubstitution.margin import has_margin
 from limen.synthesis.resubstitution.state import PATTERNS, State, below
 
-_SLACK = -1
-_TINY = 1e-7
+_SLACK = -1  # in place of a variable: a sample row's surplus
+_TINY, _HUGE = 1e-7, 1e100
+_BIAS_COST = 1e-4
+_PIVOTS, _PIVOTS_PER_DIVISOR = 60, 6
 _ONE = 4096  # weights are scaled by this, and rounded, to look for violated rows
-_CHUNK = 256
+_CHUNK = 256  # rows that are searched at a time
+_HASHED_ROWS, _HASH_WEIGHT = 2048, 1 << 23
+_LARGEST_MULTIPLE = 40
 
 
 @compilable
 def contradictory(s: State) -> bool:
     """Whether two rows look the same to the divisors and want different values. A quick no."""
-    rows = min(s.rows, 2048)
+    rows = min(s.rows, _HASHED_ROWS)
     for j in range(s.n_divisors):
-        s.term_weights[j] = below(s, 1 << 23)
+        s.term_weights[j] = below(s, _HASH_WEIGHT)
     add_up(s, s.divisors, s.term_weights, s.n_divisors, 0, rows)
     sums, want, patterns = s.sums[:rows], s.want, s.patterns
     s.work += 2 * rows
     for i in range(rows):
-        place, mark = sums[i] & PATTERNS - 1, (sums[i] + 1) * want[i]
+        place, mark = sums[i] & (PATTERNS - 1), (sums[i] + 1) * want[i]
         if mark:
             if patterns[place] == -mark:
                 return True
@@ -35,22 +43,22 @@ def contradictory(s: State) -> bool:
 
 @compilable
 def begin(s: State) -> None:
-    s.costs[s.n_divisors] = 1e-4
-    for variable in range(2 * s.n_divisors + 2):
-        s.nonbasic[variable], s.prices[variable] = variable, s.costs[variable >> 1]
-    s.prices[2 * s.n_divisors + 2] = 0.0
+    s.costs[s.n_divisors] = _BIAS_COST
+    for j in range(s.n_divisors + 1):
+        s.nonbasic[j], s.prices[j], s.both_prices[j] = 2 * j, s.costs[j], 2 * s.costs[j]
+    s.prices[s.n_divisors + 1] = 0.0
     s.n_basic = 0
 
 
 @compilable
 def solve(s: State, most: float) -> bool:
     """Go on until every row is met. False if none can be, or only at a cost above `most`."""
-    width = 2 * s.n_divisors + 2
-    for _ in range(60 + 6 * s.n_divisors):
+    width = s.n_divisors + 1
+    for _ in range(_PIVOTS + _PIVOTS_PER_DIVISOR * s.n_divisors):
         leaving, worst = s.n_basic, -_TINY
         for row in range(s.n_basic):
-            if s.tableau[row][width] < worst:
-                leaving, worst = row, s.tableau[row][width]
+            if s.tableau[row, width] < worst:
+                leaving, worst = row, s.tableau[row, width]
         if leaving == s.n_basic:
             sample = _violated(s, width)
             if sample < 0:
@@ -67,87 +75,121 @@ def _violated(s: State, width: int) -> int:
     count, bias = 0, _ONE // 2
     for row in range(s.n_basic):
         variable = s.basic[row]
-        weight = int(s.tableau[row][width] * _ONE + 0.5) * (1 - 2 * (variable & 1))
+        weight = int(s.tableau[row, width] * _ONE + 0.5) * _sign(variable)
         if variable >> 1 == s.n_divisors:
             bias += weight
         elif weight:
             s.term_signals[count], s.term_weights[count] = s.divisors[variable >> 1], weight
             count += 1
     rows = min(_CHUNK, s.rows)
+    enough = _ONE // 2 - _ONE // 32 - count  # half the gap, less what rounding may take
     for _ in range(s.rows // rows):
         start = s.chunk * rows
         add_up(s, s.term_signals, s.term_weights, count, start, rows)
-        sums, want, least = s.sums[:rows], s.want[start:], NEVER << 8
+        sums, want, least = s.sums[:rows], s.want[start:], NEVER * _CHUNK
         for i in range(rows):
-            least = min(least, ((sums[i] + bias) * want[i] if want[i] else NEVER) * _CHUNK + i)
+            surplus = (sums[i] + bias) * want[i] if want[i] else NEVER
+            least = min(least, surplus * _CHUNK + i)  # one minimum finds the row too
         s.work += 10 + rows // 4
-        if least >> 8 < _ONE // 2 - _ONE // 32 - count:
-            return start + (least & 255)
+        if least // _CHUNK < enough:
+            return start + least % _CHUNK
         s.chunk = (s.chunk + 1) % (s.rows // rows)
     return -1
 
 
 @compilable
+def _sign(variable: int) -> int:
+    return 1 - 2 * (variable & 1)
+
+
+@compilable
 def _add_row(s: State, sample: int, width: int) -> None:
     """The row's surplus, in terms of the non-basic variables."""
-    sign, entries, new = s.want[sample], s.entries, s.tableau[s.n_basic]
-    for j in range(s.n_divisors + 1):
-        entry = sign * (s.values[s.divisors[j] * s.stride + sample] if j < s.n_divisors else 1)
-        entries[2 * j], entries[2 * j + 1] = entry, -entry
+    sign, entries, new = s.want[sample], s.entries, s.n_basic
+    entries[0] = 0.0  # entries are one place up, so that a slack finds this
+    for j in range(s.n_divisors):
+        entries[j + 1] = sign * s.values[s.divisors[j] * s.stride + sample]
+    entries[width] = sign
     for column in range(width):
-        new[column] = 0.0 if s.nonbasic[column] == _SLACK else entries[s.nonbasic[column]]
-    new[width] = 0.0 if sign > 0 else -1.0
-    for row in range(s.n_basic):
-        _add_multiple(new, s.tableau[row], entries[s.basic[row]], width + 1)
-    s.basic[s.n_basic] = _SLACK
+        variable = s.nonbasic[column]
+        s.tableau[new, column] = entries[(variable >> 1) + 1] * _sign(variable)
+    s.tableau[new, width] = 0.0 if sign > 0 else -1.0
+    for row in range(new):
+        variable = s.basic[row]
+        _add_multiple(s, new, row, entries[(variable >> 1) + 1] * _sign(variable), width)
+    s.basic[new] = _SLACK
     s.n_basic += 1
 
 
 @compilable
-def _add_multiple(target: State, source: State, factor: float, count: int) -> None:
+def _add_multiple(s: State, target: int, source: int, factor: float, width: int) -> None:
     if factor != 0:
-        for column in range(count):
-            target[column] += factor * source[column]
+        for column in range(width + 1):
+            s.tableau[target, column] += factor * s.tableau[source, column]
 
 
 @compilable
 def _pivot(s: State, leaving: int, width: int) -> bool:
-    own, entering, best = s.tableau[leaving], -1, 1e300
+    """Bring in the variable that raises the leaving one at the least price. False if none does."""
+    entering, best = -1, _HUGE
     for column in range(width):
-        if own[column] > _TINY and s.prices[column] < best * own[column]:
-            entering, best = column, s.prices[column] / own[column]
+        entry = s.tableau[leaving, column]
+        price = s.prices[column] if entry > 0 else s.both_prices[column] - s.prices[column]
+        ratio = price / abs(entry) if abs(entry) > _TINY else _HUGE
+        if ratio < best:
+            entering, best = column, ratio
+    s.work += width * (8 + s.n_basic // 2)
+    variable = s.basic[leaving]
+    both = 2 * _HUGE * _HUGE if variable == _SLACK else 2 * s.costs[variable >> 1]
+    if both <= best:  # the weight's other part is the cheapest, so its sign changes
+        for column in range(width + 1):
+            s.tableau[leaving, column] = -s.tableau[leaving, column]
+            s.prices[column] += both * s.tableau[leaving, column]
+        s.basic[leaving] ^= 1
+        return True
     if entering < 0 or s.n_basic > s.n_divisors + 2:
         return False
-    scale = -1 / own[entering]
-    own[entering] = -1.0
+    if s.tableau[leaving, entering] < 0:  # it is the mirrored part that enters
+        for row in range(s.n_basic):
+            s.tableau[row, entering] = -s.tableau[row, entering]
+        s.prices[entering] = s.both_prices[entering] - s.prices[entering]
+        s.nonbasic[entering] ^= 1
+    _exchange(s, leaving, entering, width)
+    s.both_prices[entering] = both
+    return True
+
+
+@compilable
+def _exchange(s: State, leaving: int, entering: int, width: int) -> None:
+    scale = -1 / s.tableau[leaving, entering]
+    s.tableau[leaving, entering] = -1.0
+    price, s.prices[entering] = s.prices[entering], 0.0
     for column in range(width + 1):
-        own[column] *= scale
+        s.tableau[leaving, column] *= scale
+        s.prices[column] += price * s.tableau[leaving, column]
     for row in range(s.n_basic):
         if row != leaving:
-            factor, s.tableau[row][entering] = s.tableau[row][entering], 0.0
-            _add_multiple(s.tableau[row], own, factor, width + 1)
-    factor, s.prices[entering] = s.prices[entering], 0.0
-    _add_multiple(s.prices, own, factor, width + 1)
-    s.work += width * (6 + s.n_basic // 3)
+            factor = s.tableau[row, entering]
+            _add_multiple(s, row, leaving, factor, width)
+            s.tableau[row, entering] = factor * s.tableau[leaving, entering]
     s.basic[leaving], s.nonbasic[entering] = s.nonbasic[entering], s.basic[leaving]
     if s.basic[leaving] == _SLACK:  # a row that is met with room to spare is forgotten
         s.n_basic -= 1
-        s.basic[leaving], last = s.basic[s.n_basic], s.tableau[s.n_basic]
+        s.basic[leaving] = s.basic[s.n_basic]
         for column in range(width + 1):
-            own[column] = last[column]
-    return True
+            s.tableau[leaving, column] = s.tableau[s.n_basic, column]
 
 
 @compilable
 def make_whole(s: State, unit: int) -> bool:
     """Give `unit` the least rounded multiple of the solution that still meets every row."""
-    width = 2 * s.n_divisors + 2
-    for j in range(s.n_divisors + 1):
+    width = s.n_divisors + 1
+    for j in range(width):
         s.solution[j] = 0.0
     for row in range(s.n_basic):
-        s.solution[s.basic[row] >> 1] += s.tableau[row][width] * (1 - 2 * (s.basic[row] & 1))
+        s.solution[s.basic[row] >> 1] = s.tableau[row, width] * _sign(s.basic[row])
     scale = 1.0
-    while scale < 40:
+    while scale < _LARGEST_MULTIPLE:
         start_unit(s, unit, 0)
         for j in range(s.n_divisors):
             weight = int(abs(s.solution[j]) * scale + 0.5)
@@ -155,17 +197,34 @@ def make_whole(s: State, unit: int) -> bool:
                 return False
             if weight:
                 connect(s, unit, s.divisors[j], weight if s.solution[j] > 0 else -weight)
-        add_up(s, s.sources[unit], s.weights[unit], s.fan_in[unit], 0, s.rows)
-        sums, want, least_on, most_off = s.sums[: s.rows], s.want, NEVER, -NEVER
-        for i in range(len(sums)):
-            least_on = min(least_on, sums[i] if want[i] > 0 else NEVER)
-            most_off = max(most_off, sums[i] if want[i] < 0 else -NEVER)
-        s.work += s.rows // 4
-        if least_on > most_off:
-            if least_on == NEVER or most_off == -NEVER:
-                start_unit(s, unit, int(least_on == NEVER))
-            else:
-                s.threshold[unit] = least_on if below(s, 2) else most_off + 1
-            return True
+        if _place_threshold(s, unit):
+            return leaves_margin(s, unit)
         scale += 0.5 if scale < 2 else 1 + scale // 4
     return False
+
+
+@compilable
+def leaves_margin(s: State, unit: int) -> bool:
+    if not s.weight_error:
+        return True
+    positive = negative = 0
+    for k in range(s.fan_in[unit]):
+        positive += max(s.weights[unit][k], 0)
+        negative -= min(s.weights[unit][k], 0)
+    return has_margin(positive, negative, s.threshold[unit], s.weight_error)
+
+
+@compilable
+def _place_threshold(s: State, unit: int) -> bool:
+    """Put it at one end of the gap between the sums of true and false rows, if there is a gap."""
+    add_up(s, s.sources[unit], s.weights[unit], s.fan_in[unit], 0, s.rows)
+    sums, want, least_on, most_off = s.sums[: s.rows], s.want, NEVER, -NEVER
+    for i in range(len(sums)):
+        least_on = min(least_on, sums[i] if want[i] > 0 else NEVER)
+        most_off = max(most_off, sums[i] if want[i] < 0 else -NEVER)
+    s.work += s.rows // 4
+    if least_on == NEVER or most_off == -NEVER:
+        start_unit(s, unit, int(least_on == NEVER))
+    else:
+        s.threshold[unit] = least_on if below(s, 2) else most_off + 1
+    return least_on > most_off

@@ -21,7 +21,7 @@ FAN_IN = 200
 CONNECTIONS = 1 << 17
 VALUES = 1 << 25  # signals times rows
 ROWS = 1 << 16
-COLUMNS = 2 * FAN_IN + 8
+COLUMNS = FAN_IN + 8
 CLAUSES, CLAUSE_LITERALS = 4096, 1 << 18
 JOURNAL = 48
 PATTERNS = 1 << 12
@@ -52,8 +52,12 @@ LAYOUT = np.dtype(
         ("sums", "i4", ROWS),
         ("patterns", "i4", PATTERNS),
         ("tableau", "f8", (FAN_IN + 4, COLUMNS)),
-        *((name, "f8", COLUMNS) for name in ("prices", "costs", "solution", "entries")),
+        *(
+            (name, "f8", COLUMNS)
+            for name in ("prices", "both_prices", "costs", "solution", "entries")
+        ),
         *((name, "i8", COLUMNS) for name in ("divisors", "basic", "nonbasic", "held")),
+        ("weight_error", "f8"),
         ("term_signals", "i8", FAN_IN),
         ("term_weights", "i4", FAN_IN),
         ("sources", "i8", (SLOTS, FAN_IN)),
@@ -81,7 +85,7 @@ def new_state(interpreted: bool, slots: int) -> State:
     views: dict[str, Any] = {}
     for name in LAYOUT.names or ():
         field = record[name]
-        if field.ndim == 2:
+        if field.ndim == 2 and name != "tableau":
             views[name] = [row.data for row in field[: max(slots, FAN_IN + 4)]]
         else:
             views[name] = field.data if field.ndim else 0
