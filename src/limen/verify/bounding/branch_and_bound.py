@@ -37,6 +37,7 @@ _HEAD_START = 50_000_000  # nanoseconds of work, before the second way of splitt
 _SIDE_BET = 8  # how many times less work the less likely way gets
 _ATTACK_SHARE = 16  # and the search for counterexamples
 _BATCH_WORK = 600_000  # nanoseconds for one pass over a batch of subproblems
+_LARGEST_BATCH = 256
 _BATCHES = 4  # in a round, for threads to share; it is fixed, so that results do not vary
 _ROOT_STEPS = 20
 
@@ -197,7 +198,7 @@ class _Hunt:
         units: list[Subproblems],
     ) -> Iterator[None]:
         """Work through two stacks of subproblems, depth first, so that memory stays small."""
-        size = max(1, int(_BATCH_WORK / (graph.work(1) - graph.work(0))))
+        size = min(int(_BATCH_WORK / (graph.work(1) - graph.work(0))) + 1, _LARGEST_BATCH)
         while boxes or units:
             if units and (not boxes or sum(map(len, units)) >= size):
                 results = _on_threads(splitter.split_units, _popped(units, size // 4 + 1))

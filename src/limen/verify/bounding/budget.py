@@ -17,9 +17,11 @@ class BudgetSpent(Exception):
 class Allowance:
     """Counts work against `effort` times the default, or against a time limit in seconds."""
 
-    def __init__(self, effort: float = 1, time_limit: float | None = None) -> None:
+    def __init__(
+        self, effort: float = 1, time_limit: float | None = None, within: "Allowance | None" = None
+    ) -> None:
         self.work = 0
-        self._effort, self._time_limit = effort, time_limit
+        self._effort, self._time_limit, self._within = effort, time_limit, within
         self._start = time.monotonic()
         self._lock = threading.Lock()
 
@@ -36,11 +38,19 @@ class Allowance:
     def seconds_left(self) -> float:
         """For a solver that keeps its own time."""
         whole = self._effort * DEFAULT_WORK / 1e9 if self._time_limit is None else self._time_limit
-        return max(whole * (1 - self.used), 0)
+        return whole * (1 - min(self.used, 1))
+
+    def part(self, share: float) -> "Allowance":
+        """A share of what is left. What it spends counts here too."""
+        share *= 1 - min(self.used, 1)
+        seconds = None if self._time_limit is None else self._time_limit * share
+        return Allowance(self._effort * share, seconds, self)
 
     def spend(self, work: float) -> None:
         """Call before a piece of work. Raises `BudgetSpent` if nothing is left for it."""
         if self.used >= 1:
             raise BudgetSpent
+        if self._within is not None:
+            self._within.spend(work)
         with self._lock:
             self.work += int(work)

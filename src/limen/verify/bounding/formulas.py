@@ -61,8 +61,7 @@ def _as_amount(query: Query, term: Term) -> Amount:
 
 def _compare(query: Query, sign: str, difference: Amount) -> Truth:
     if sign in ("==", "!="):
-        equal = query.all_of([query.positive(difference), query.positive(difference.times(-1))])
-        return equal if sign == "==" else ~equal
+        return query.zero(difference) if sign == "==" else ~query.zero(difference)
     return query.positive(difference if ">" in sign else difference.times(-1), "=" not in sign)
 
 

@@ -14,7 +14,7 @@ from limen.verify.bounding.relaxations import Hinge, Jump
 from limen.verify.bounding.subproblems import Subproblems
 
 _TOLERANCES = {"primal_feasibility_tolerance": 1e-10, "dual_feasibility_tolerance": 1e-10}
-_NANOSECONDS_TO_START, _NANOSECONDS_PER_ENTRY = 2_000_000, 3_000
+_NANOSECONDS_TO_START, _NANOSECONDS_PER_ENTRY = 2_000_000, 1_500
 
 
 @final

@@ -10,6 +10,7 @@ import numpy as np
 from limen.network.network import Network
 from limen.support.errors import OptionError, listed
 from limen.support.numbers import Array
+from limen.support.options import checked_effort, checked_size
 from limen.verify import deadline, driver
 from limen.verify.bounding.branch_and_bound import EndlessDomain, Finding, search
 from limen.verify.bounding.budget import Allowance
@@ -47,11 +48,19 @@ class Question:
         try:
             return search(self.query, self.claim.fails, self.low, self.high, replay, allowance)
         except EndlessDomain as error:
-            names = [net.inputs[place] for place in error.inputs]
-            raise OptionError(
-                f'give a range for {listed(names)}, as in domain={{"{names[0]}": (0, 1)}}, '
-                f"or --domain {names[0]}=0:1"
-            ) from None
+            raise endless_error(net, error.inputs) from None
+
+
+def endless_error(net: Network, places: list[int]) -> OptionError:
+    """For inputs that need a range."""
+    names = [net.inputs[place] for place in places]
+    example = f'domain={{"{names[0]}": (0, 1)}}, or --domain {names[0]}=0:1'
+    return OptionError(f"give a range for {listed(names)}, as in {example}")
+
+
+def checked_allowance(effort: object, time_limit: object) -> Allowance:
+    """From a user's options."""
+    return Allowance(checked_effort(effort), checked_size("time_limit", time_limit))
 
 
 def by_bounds(problem: Problem[Any], ask: Callable[[], Question], scope: Scope) -> Outcome:

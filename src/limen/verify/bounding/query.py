@@ -123,6 +123,13 @@ class Query:
             return first if excess.constant > 0 else second
         return total([second, signal(self.unit(HINGE, excess))])
 
+    def score(self, number: int) -> int:
+        """A signal that rises with this one, and does not level off as it may."""
+        if number in self._logits:
+            return self._logits[number][1]
+        (own,) = self._sum_of(number).terms if number >= len(self.inputs) else [number]
+        return own
+
     def condition(self, inequality: Inequality) -> int:
         """A linear unit whose sum stands to 0 as the inequality's does."""
         amount = inequality.amount
@@ -208,6 +215,10 @@ class Query:
             amount, strict = earlier
         holds, fails = Inequality.of(amount, strict), Inequality.of(amount.times(-1), not strict)
         return Truth(((holds,),), ((fails,),))
+
+    def zero(self, amount: Amount) -> Truth:
+        """amount == 0"""
+        return self.all_of([self.positive(amount), self.positive(amount.times(-1))])
 
     def wins(self, scores: Sequence[Amount], own: int) -> Truth:
         """Whether this score is the first of the largest."""

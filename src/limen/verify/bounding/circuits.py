@@ -1,0 +1,59 @@
+"""A learned network over Boolean inputs against a circuit, where rows are too many to try."""
+
+from functools import reduce
+
+import numpy as np
+
+from limen.circuits.circuit import Circuit
+from limen.support import limits
+from limen.syntax.linear import Linear, total
+from limen.verify.bounding.decisions import chosen, fires
+from limen.verify.bounding.logic import NEVER, Truth
+from limen.verify.bounding.prover import Question, by_bounds
+from limen.verify.bounding.query import Query, constant, signal
+from limen.verify.coverage import EveryRow, Proof
+from limen.verify.miter import LogicProblem, Miter, in_time, sigmoid_outputs, with_sigmoid_caveat
+from limen.verify.problem import Outcome
+
+
+def against_circuit(problem: LogicProblem) -> Outcome:
+    """For units that are not all thresholds, over more inputs than a truth table may have."""
+    net, circuit, width = problem.net, problem.spec.circuit, len(problem.spec.inputs)
+    if width <= limits.TABULATED_BITS or in_time(problem) or problem.shared(Miter.of) is not None:
+        return None
+
+    def ask() -> Question:
+        query = Query([True] * width)
+        outputs = query.network(net, query.inputs)
+        truths = _truths(query, circuit, np.argsort(problem.inputs).tolist())
+        faults = []
+        for (name, gate), place in zip(circuit.outputs.items(), problem.outputs):
+            if net.classes is not None and net.output_type is not bool:
+                on = chosen(query, net, outputs, place)
+                off = ~on
+            elif sigmoid_outputs(net)[place]:
+                on = fires(query, net, outputs[place])
+                off = ~on
+            else:
+                on, off = (query.zero(Linear({outputs[place]: 1}, -bit)) for bit in (1, 0))
+            cares = ~(truths[circuit.dont_cares[name]] if name in circuit.dont_cares else NEVER)
+            faults += [query.all_of([cares, truths[gate], ~on])]
+            faults += [query.all_of([cares, ~truths[gate], ~off])]
+        return Question(query, ~query.any_of(faults), np.zeros(width), np.ones(width))
+
+    outcome = by_bounds(problem, ask, EveryRow(width, None if circuit.dont_cares else 0))
+    return with_sigmoid_caveat(net, outcome) if isinstance(outcome, Proof) else outcome
+
+
+def _truths(query: Query, circuit: Circuit, inputs: list[int]) -> list[Truth]:
+    """Of each input and gate."""
+    bits, truths = list(inputs), [query.positive(signal(k), strict=True) for k in inputs]
+    for gate in circuit.gates:
+        if gate.parity:
+            odd = reduce(query.differ, (truths[source] for source in gate.sources), NEVER)
+            truths.append(~odd if gate.threshold else odd)
+        else:
+            terms = [Linear({bits[k]: weight}) for k, weight in zip(gate.sources, gate.weights)]
+            truths.append(query.positive(total([*terms, constant(-gate.threshold)])))
+        bits.append(query.bit(truths[-1]))
+    return truths
