@@ -8,6 +8,7 @@ import numpy as np
 from limen.support.numbers import Array
 from limen.verify.bounding.budget import Allowance
 from limen.verify.bounding.layers import LayerGraph
+from limen.verify.bounding.relaxations import TINY
 from limen.verify.bounding.subproblems import Subproblems
 
 # From a point and its box: that point, perhaps rounded, if it truly breaks what was asked.
@@ -17,6 +18,7 @@ _STEPS = 30
 _FIRST_STEP, _LAST_STEP = 0.25, 0.002  # as shares of the box's width
 _STARTS = 32  # at random; as many again are the best points that the splitting has seen
 _MOMENTUM = 0.6
+_NOISE = 2.0**-46  # of a condition's terms
 
 
 class CounterexampleFound(Exception):
@@ -43,7 +45,7 @@ class Falsifier:
     def margins(self, points: Array) -> tuple[Array, Array]:
         """The nearest inputs that are allowed, and each one's worst condition."""
         points = self._allowed(points)
-        return points, self._worst(self._graph.sums(points)[-1])
+        return points, self._worst(self._graph.sums(points))
 
     def consider(self, points: Array, margins: Array) -> None:
         """Raise `CounterexampleFound` if the best of these is one; else keep some as leads."""
@@ -71,7 +73,7 @@ class Falsifier:
             self._allowance.spend(graph.work(len(points)))
             allowed = self._allowed(points)
             sums = graph.sums(allowed)
-            margins = self._worst(sums[-1])
+            margins = self._worst(sums)
             better = margins > best_margins
             best[better], best_margins[better] = allowed[better], margins[better]
             heading = _MOMENTUM * heading + self._gradient(sums)
@@ -95,9 +97,16 @@ class Falsifier:
         if (accepted := self._replay(point, self._low, self._high)) is not None:
             raise CounterexampleFound(accepted)
 
-    def _worst(self, conditions: Array) -> Array:
-        just_missed = self._graph.strict & (conditions == 0)
-        return np.fmax(np.where(just_missed, -1e-300, conditions).min(axis=1), -np.inf)
+    def _conditions(self, sums: list[Array]) -> Array:
+        """Their sums. A strict one must clear its own rounding, and ties are left to others."""
+        graph = self._graph
+        if not graph.strict.any():
+            return sums[-1]
+        sizes = [abs(layer.relaxation.value(own)) for layer, own in zip(graph.layers, sums)]
+        return sums[-1] - graph.strict * (_NOISE * graph.layers[-1].magnitudes(sizes) + TINY)
+
+    def _worst(self, sums: list[Array]) -> Array:
+        return np.fmax(self._conditions(sums).min(axis=1), -np.inf)
 
     def _gradient(self, sums: list[Array]) -> Array:
         graph = self._graph
