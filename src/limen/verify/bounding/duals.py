@@ -33,6 +33,14 @@ class Certificate(NamedTuple):
     corner: Array  # the input at which the bound is met
 
 
+class Ascent(NamedTuple):
+    """The best prices that were found, and about what bound and gains they give."""
+
+    prices: Array
+    bound: Array
+    gains: Array
+
+
 def certify(
     graph: LayerGraph, nodes: Subproblems, prices: Array, objective: Array | None = None
 ) -> Certificate:
@@ -66,8 +74,8 @@ def ascend(
     steps: int,
     allowance: Allowance,
     objective: Array | None = None,
-) -> tuple[Array, Array]:
-    """The best prices found, and about what bound they give. `nodes.duals` moves to match.
+) -> Ascent:
+    """Improve `nodes.duals` by Adam, in float32.
 
     With no objective the aim is a bound above 0, and the conditions' multipliers add up to 1.
     """
@@ -76,6 +84,7 @@ def ascend(
     units = slice(graph.inputs.stop, None)
     duals = np.minimum(nodes.duals[:, units], dual.ceiling)
     best, best_prices = np.full(len(nodes), -np.inf), np.zeros(nodes.low.shape, np.float32)
+    best_gains = np.zeros_like(best_prices)
     mean, square = np.zeros_like(duals), np.zeros_like(duals)
     for step in range(steps + 1):
         if objective is None:
@@ -84,7 +93,7 @@ def ascend(
         value, gradient = dual.evaluate(duals)
         better = value > best
         best[better], best_prices[better, units] = value[better], dual.prices[better]
-        nodes.duals[better, units] = duals[better]
+        nodes.duals[better, units], best_gains[better, units] = duals[better], dual.gains[better]
         if step == steps or (objective is None and best.min() > 0):
             break
         if step == 0:
@@ -103,7 +112,7 @@ def ascend(
         move *= unbiased * _LAST_RATE ** (step / steps)
         duals += move
         np.minimum(np.maximum(duals, 0, out=duals), dual.ceiling, out=duals)
-    return best_prices, best
+    return Ascent(best_prices, best, best_gains)
 
 
 @final

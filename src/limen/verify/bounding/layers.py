@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, final
 import numpy as np
 
 from limen.support.numbers import Array, Exact
-from limen.verify.bounding.relaxations import IDENTITY, Relaxation
+from limen.verify.bounding.relaxations import HINGE, IDENTITY, Relaxation
 
 Matrix = Any  # (units, sources): a NumPy array, or SciPy's CSR array if it is large and sparse
 
@@ -139,7 +139,8 @@ class LayerGraph:
 
     def corner(self, gains: Array, low: Array, high: Array) -> Array:
         """For each row, the input within its box at which gains . input is least."""
-        points = np.where(gains < 0, high, low)
+        falling = (gains < 0).astype(low.dtype)  # products are quicker than np.where, and as exact
+        points = falling * high + (1 - falling) * low
         for members in self.categories:
             least = low[:, members]
             savings = gains[:, members] * points[:, members]
@@ -147,6 +148,16 @@ class LayerGraph:
             settled = least.any(axis=1, keepdims=True)
             points[:, members] = np.where(settled, least, points[:, members] * best)
         return points
+
+    def live(self, high: Array) -> Array:
+        """For each signal, whether it can be anything but 0 when the sums are up to `high`."""
+        hinges = [np.full(len(layer.bias), layer.relaxation is HINGE) for layer in self.layers]
+        return (high > 0) | ~np.concatenate(hinges)
+
+    def up_to(self, index: int) -> "LayerGraph":
+        """The first layers, with the sums of this one as the conditions."""
+        last = replace(self.layers[index], relaxation=IDENTITY)
+        return replace(self, layers=(*self.layers[:index], last), strict=np.zeros(len(last.bias), bool))
 
     def restricted(self, wanted: Array) -> tuple["LayerGraph", Array]:
         """Only the wanted conditions, and the wanted units that they read; and which those are.

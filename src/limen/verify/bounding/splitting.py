@@ -12,6 +12,7 @@ from typing import final
 import numpy as np
 
 from limen.support.numbers import Array
+from limen.verify.bounding.branching import estimated_losses, split_best
 from limen.verify.bounding.budget import Allowance
 from limen.verify.bounding.counterexamples import Falsifier
 from limen.verify.bounding.duals import Certificate, ascend, certify
@@ -20,8 +21,7 @@ from limen.verify.bounding.linear_bounds import Dependence, tighten
 from limen.verify.bounding.linear_program import RelaxedProgram
 from limen.verify.bounding.subproblems import Subproblems
 
-_BOX_STEPS, _UNIT_STEPS, _TRIAL_STEPS = 4, 15, 2  # of dual ascent
-_TRIED_SPLITS = 4  # the most promising units, whose children are bounded before one is chosen
+_BOX_STEPS, _UNIT_STEPS = 4, 15  # of dual ascent
 _STALLS_PER_INPUT = 3  # fruitless splits of a box, after which its units are split instead
 _FEW_UNITS = 8  # with a gap, from which a linear program is worth its cost
 _SMALL_NETWORK = 20_000  # weights, up to which linear bounds are redone after each unit's split
@@ -56,7 +56,7 @@ class Splitter:
         graph = self._graph
         dependences: list[Dependence] = []
         tighten(graph, nodes, self._allowance, dependences=dependences)
-        proof = certify(graph, nodes, ascend(graph, nodes, _BOX_STEPS, self._allowance)[0])
+        proof = certify(graph, nodes, ascend(graph, nodes, _BOX_STEPS, self._allowance).prices)
         self._shrink(nodes, proof)
         gaps = graph.gaps(nodes.low, nodes.high)
         low, high = nodes.low[:, graph.inputs], nodes.high[:, graph.inputs]
@@ -80,7 +80,7 @@ class Splitter:
         """Split each subproblem at the unit whose children have the best bounds."""
         graph = self._graph
         tighten(graph, nodes, self._allowance, substitute=graph.n_weights <= _SMALL_NETWORK)
-        proof = certify(graph, nodes, ascend(graph, nodes, _UNIT_STEPS, self._allowance)[0])
+        proof = certify(graph, nodes, ascend(graph, nodes, _UNIT_STEPS, self._allowance).prices)
         self._shrink(nodes, proof)
         alive = np.flatnonzero(~nodes.empty & (proof.bound <= 0))
         alive = alive[np.argsort(-proof.bound[alive])]
@@ -98,8 +98,10 @@ class Splitter:
         by_input = alive & ~by_unit & doubts.any(axis=1)
         children = [
             self._halved(nodes[by_input], doubts[by_input].argmax(axis=1)),
-            self._best_split(nodes[by_unit], gains[by_unit], gaps[by_unit]),
         ]
+        if by_unit.any():
+            losses = estimated_losses(gains[by_unit], gaps[by_unit])
+            children.append(split_best(graph, nodes[by_unit], losses, self._allowance))
         ties = nodes[alive & ~by_unit & ~by_input]
         splits = int(np.count_nonzero(by_unit | by_input))
         return Offspring(*self._falsifier.margins(points), splits, units=children, ties=[ties])
@@ -124,28 +126,6 @@ class Splitter:
             on = children.low[:, members]
             children.high[:, members] *= on.sum(axis=1, keepdims=True) <= on
         return children
-
-    def _best_split(self, nodes: Subproblems, gains: Array, gaps: Array) -> Subproblems:
-        """Filtered smart branching: an estimate picks a few units, and a trial picks among them."""
-        if not len(nodes):
-            return nodes
-        graph = self._graph
-        weights = np.maximum(-gains, gains / 4)  # a lower line can be tilted, and so loses less
-        estimates = (weights + 1e-6 * weights.max(axis=1, keepdims=True) + 1e-100) * gaps
-        tried = np.argsort(-np.nan_to_num(estimates, nan=1e-200), axis=1)[:, :_TRIED_SPLITS]
-        tried = np.where(np.take_along_axis(gaps, tried, axis=1) != 0, tried, tried[:, :1])
-        parents = nodes[np.repeat(np.arange(len(nodes)), tried.shape[1])]
-        signals, rows = tried.ravel(), np.arange(tried.size)
-        low, high = parents.low[rows, signals], parents.high[rows, signals]
-        below, above = np.empty((2, len(rows)))
-        for layer, span in zip(graph.layers, graph.spans):
-            own = (signals >= span.start) & (signals < span.stop)
-            below[own], above[own] = layer.relaxation.cut(low[own], high[own])
-        children = parents.split(signals, below, above, imposed=True)
-        bounds = ascend(graph, children, _TRIAL_STEPS, self._allowance)[1].reshape(*tried.shape, 2)
-        best = np.minimum(bounds, 0).sum(axis=2).argmax(axis=1)
-        first = 2 * (np.arange(len(nodes)) * tried.shape[1] + best)
-        return children[np.column_stack([first, first + 1]).ravel()]
 
 
 def _blame(errors: Array, dependences: Sequence[Dependence], widths: Array) -> Array:

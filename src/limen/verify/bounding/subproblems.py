@@ -52,6 +52,10 @@ class Subproblems:
     def __getitem__(self, rows: Any) -> "Subproblems":
         return Subproblems(*(array[rows] for array in vars(self).values()))
 
+    def __setitem__(self, rows: Any, others: "Subproblems") -> None:
+        for own, other in zip(vars(self).values(), vars(others).values()):
+            own[rows] = other
+
     @property
     def empty(self) -> Array:
         """Which have bounds that cross, and so hold no input."""
