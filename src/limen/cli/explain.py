@@ -13,6 +13,7 @@ from limen.network.network import Network
 from limen.properties import explanation
 from limen.support.errors import NetworkError, OptionError
 from limen.support.names import quoted
+from limen.transforms.relu import on_corners
 
 
 def explain(
@@ -40,7 +41,7 @@ def explain(
         return _explain_rows(network, given, row, as_json, box, effort, time_limit)
     if any(option is not None for option in (row, domain, effort, time_limit)):
         raise OptionError("--row, --domain, --effort and --time-limit go with a table or a row")
-    chosen = given or _with_formulas(network)
+    chosen = given or _with_formulas(on_corners(network))
     if not chosen:
         raise NetworkError(
             f"{net} has no threshold unit over Boolean signals; "

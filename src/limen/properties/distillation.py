@@ -60,7 +60,7 @@ def formula_of(net: Network, output: str) -> str:
 
 def _possible_rows(net: Network) -> Array:
     if net.clocked or not rows.takes_bits(net):
-        raise NetworkError("only a network over Boolean inputs, without delays, has a formula")
+        raise NetworkError("only an output over Boolean inputs, without delays, has a formula")
     groups = [members.tolist() for members in query_over(net).categories]
     alone = set(range(len(net.inputs))).difference(*groups)
     groups += [[place] for place in sorted(alone)]

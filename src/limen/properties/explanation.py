@@ -11,7 +11,6 @@ from typing import Any, final, overload
 import numpy as np
 
 from limen.logic import one_unit
-from limen.network import rows
 from limen.network.network import Network
 from limen.network.verdict import Verdict, assignments
 from limen.properties.columns import ColumnSpace
@@ -21,6 +20,7 @@ from limen.properties.labelling import Labelling, one_row
 from limen.support import progress
 from limen.support.errors import OptionError, counted
 from limen.support.numbers import Array
+from limen.transforms.relu import on_corners
 from limen.verify.bounding.branch_and_bound import Finding
 from limen.verify.bounding.budget import Allowance
 from limen.verify.bounding.prover import Question, arithmetic_of, checked_allowance
@@ -145,10 +145,10 @@ def explain(
         unit = net.outputs[0]
     if unit is None or any(option is not None for option in (row, domain, effort, time_limit)):
         raise OptionError("explain takes a unit's name, or else row= and its options")
-    index = net.signal_named(unit) - len(net.inputs)
-    if unit in net.outputs and index >= 0 and not net.logical[index] and rows.takes_bits(net):
-        return formula_of(net, unit)
-    return one_unit.explain(net, unit)
+    index, corners = net.signal_named(unit) - len(net.inputs), on_corners(net)
+    if unit in net.outputs and index >= 0 and not corners.logical[index]:
+        return formula_of(corners, unit)
+    return one_unit.explain(corners, unit)
 
 
 def _explain_row(

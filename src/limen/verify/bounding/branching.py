@@ -1,4 +1,4 @@
-"""Which unit to split: filtered smart branching. An estimate picks a few, and a trial among them."""
+"""Which unit to split: filtered smart branching. An estimate picks a few, and a trial picks one."""
 
 import numpy as np
 
@@ -16,8 +16,8 @@ _LOWER_SHARE = 0.25  # of a gap that a lower line loses, since it can be tilted
 def estimated_losses(gains: Array, gaps: Array) -> Array:
     """About how much of the bound each unit's relaxation costs. It is above 0 wherever a gap is."""
     weights = np.maximum(-gains, gains * _LOWER_SHARE).astype(float)
-    weights += 1e-6 * weights.max(axis=1, keepdims=True) + 1e-100
-    return np.where(gaps != 0, np.fmax(weights * gaps, 1e-200), 0)
+    weights += 1e-6 * weights.max(axis=1, keepdims=True)
+    return np.where(gaps != 0, np.fmax(weights * gaps, 1e-30), 0)
 
 
 def split_best(

@@ -8,7 +8,7 @@ import numpy as np
 from limen.support.numbers import Array
 from limen.verify.bounding.budget import Allowance
 from limen.verify.bounding.layers import LayerGraph
-from limen.verify.bounding.relaxations import TINY
+from limen.verify.bounding.relaxations import HINGE, TINY
 from limen.verify.bounding.subproblems import Subproblems
 
 # From a point and its box: that point, perhaps rounded, if it truly breaks what was asked.
@@ -17,7 +17,9 @@ Replay = Callable[[Array, Array, Array], Array | None]
 _STEPS = 30
 _FIRST_STEP, _LAST_STEP = 0.25, 0.002  # as shares of the box's width
 _STARTS = 32  # at random; as many again are the best points that the splitting has seen
+_SAMPLED_NUMBERS = 1 << 12  # random points times inputs, from which starts are picked
 _MOMENTUM = 0.6
+_LEAK = 0.3  # of a ReLU that is off, on every second path, so that no plateau stops it
 _NOISE = 2.0**-46  # of a condition's terms
 
 
@@ -33,12 +35,12 @@ class Falsifier:
     """Looks in one box for an input that meets every condition."""
 
     def __init__(
-        self, graph: LayerGraph, root: Subproblems, replay: Replay, allowance: Allowance
+        self, graph: LayerGraph, root: Subproblems, replay: Replay, allowance: Allowance, seed: int
     ) -> None:
         self._graph, self._replay, self._allowance = graph, replay, allowance
         self._low, self._high = root.low[0, graph.inputs].copy(), root.high[0, graph.inputs].copy()
         self._widths = np.nan_to_num(root.high[0] - root.low[0])
-        self._random = np.random.default_rng(0)
+        self._random = np.random.default_rng(seed)
         self._leads, self._lead_margins = np.zeros((0, len(self._low))), np.zeros(0)
         self._refused = -np.inf  # the largest margin that the replay has turned down
 
@@ -56,9 +58,7 @@ class Falsifier:
 
     def attack(self) -> None:
         """Climb from random points and from the leads. Raises `CounterexampleFound`."""
-        shares = self._random.random((_STARTS, len(self._low)))
-        shares[0], shares[1::2] = 0.5, shares[1::2].round()
-        starts = np.vstack([self._low + shares * (self._high - self._low), self._leads])
+        starts = np.vstack([self._fresh_starts(), self._leads])
         scales = np.ones((len(starts), 1))
         scales[_STARTS:] = 10 ** -self._random.uniform(0.5, 3, (len(self._leads), 1))
         self._leads, self._lead_margins = self._leads[:0], self._lead_margins[:0]
@@ -69,6 +69,7 @@ class Falsifier:
         graph = self._graph
         best, best_margins = points.copy(), np.full(len(points), -np.inf)
         heading = np.zeros_like(points)
+        leaks = _LEAK * (np.arange(len(points)) % 2)[:, None]
         for step in np.geomspace(_FIRST_STEP, _LAST_STEP, _STEPS):
             self._allowance.spend(graph.work(len(points)))
             allowed = self._allowed(points)
@@ -76,10 +77,25 @@ class Falsifier:
             margins = self._worst(sums)
             better = margins > best_margins
             best[better], best_margins[better] = allowed[better], margins[better]
-            heading = _MOMENTUM * heading + self._gradient(sums)
+            heading = _MOMENTUM * heading + self._gradient(
+                sums, leaks * (step / _FIRST_STEP) ** 0.5
+            )
             points = points + step * scales * (self._high - self._low) * np.sign(heading)
             points = np.minimum(np.maximum(points, self._low), self._high)
         return best, best_margins
+
+    def _fresh_starts(self) -> Array:
+        """Random points, some of them on faces of the box. With few inputs, the best of many."""
+        widths, random = self._high - self._low, self._random
+        count = max(_STARTS, _SAMPLED_NUMBERS // (len(widths) + 1))
+        shares = random.random((count, len(widths)))
+        on_face = random.random(shares.shape) < random.random((count, 1))
+        shares = np.where(on_face, shares.round(), shares)
+        shares[0] = 0.5
+        points = self._low + shares * widths
+        self._allowance.spend(self._graph.work(count) / 2)
+        order = np.argsort(-self.margins(points)[1])
+        return points[np.concatenate([order[: _STARTS // 2], np.arange(_STARTS // 2)])]
 
     def _settle(self, points: Array, margins: Array) -> None:
         if not len(points) or margins.max() < 0 or margins.max() <= self._refused:
@@ -108,7 +124,7 @@ class Falsifier:
     def _worst(self, sums: list[Array]) -> Array:
         return np.fmax(self._conditions(sums).min(axis=1), -np.inf)
 
-    def _gradient(self, sums: list[Array]) -> Array:
+    def _gradient(self, sums: list[Array], leaks: Array) -> Array:
         graph = self._graph
         worst = np.arange(sums[-1].shape[1]) == sums[-1].argmin(axis=1)[:, None]
         gains = {len(graph.layers) - 1: worst.astype(float)}
@@ -116,6 +132,8 @@ class Falsifier:
             if index in gains:
                 layer = graph.layers[index]
                 slopes = layer.relaxation.slope(sums[index], self._widths[graph.spans[index]])
+                if layer.relaxation is HINGE:
+                    slopes = np.maximum(slopes, leaks)
                 layer.pass_back(gains.pop(index) * slopes, gains)
         return np.nan_to_num(gains.get(0, np.zeros_like(sums[0])))
 

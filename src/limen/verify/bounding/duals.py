@@ -158,12 +158,13 @@ class _Lagrangian:
         chosen = {}
         for index in range(len(layers) - 2, 0, -1):
             (slope, offset, turn, drop), span = self.lines[index], self.spans[index]
-            gain = self.gains[:, span] = gains.pop(index, np.zeros_like(slope))
+            gain = gains.pop(index) if index in gains else np.zeros_like(slope)
+            self.gains[:, span] = gain
             rising = (gain > 0).astype(np.float32)
             chosen[index] = slope + rising * (turn + tilts[:, span]), offset + rising * drop
             price = prices[:, span] = gain * chosen[index][0] + prices[:, span]
             layers[index].pass_back(price, gains)
-        values = [self.graph.corner(gains.get(0, np.zeros_like(self.box[0])), *self.box)]
+        values = [self.graph.corner(gains[0], *self.box) if gains else self.box[0]]
         sums = np.empty_like(prices)
         for index in range(1, len(layers)):
             own = sums[:, self.spans[index]] = layers[index].sums(values)

@@ -47,17 +47,11 @@ class UnitLayer:
 
     def sums(self, values: Sequence[Array]) -> Array:
         """(rows, units), from the values of the earlier layers."""
-        sums = np.broadcast_to(self.bias, (len(values[0]), len(self.bias)))
-        for source, matrix in self.reads.items():
-            sums = values[source] @ matrix.T + sums
-        return sums
+        return _affine(values, self.reads, self.bias)
 
     def magnitudes(self, sizes: Sequence[Array]) -> Array:
         """The sum of each unit's terms in absolute value, to which rounding is proportional."""
-        total = np.broadcast_to(abs(self.bias), (len(sizes[0]), len(self.bias)))
-        for source, matrix in self.sizes.items():
-            total = sizes[source] @ matrix.T + total
-        return total
+        return _affine(sizes, self.sizes, abs(self.bias))
 
     def pass_back(self, prices: Array, gains: dict[int, Array]) -> None:
         """Turn coefficients on the sums into coefficients on the sources, added to `gains`."""
@@ -134,8 +128,10 @@ class LayerGraph:
 
     def gaps(self, low: Array, high: Array) -> Array:
         """For each signal, how loose its relaxation is within these bounds."""
-        pairs = zip(self.layers, self.spans)
-        return np.hstack([each.relaxation.gap(low[:, span], high[:, span]) for each, span in pairs])
+        gaps = np.zeros(low.shape)
+        for layer, span in zip(self.layers[1:-1], self.spans[1:-1]):
+            gaps[:, span] = layer.relaxation.gap(low[:, span], high[:, span])
+        return gaps
 
     def corner(self, gains: Array, low: Array, high: Array) -> Array:
         """For each row, the input within its box at which gains . input is least."""
@@ -157,7 +153,9 @@ class LayerGraph:
     def up_to(self, index: int) -> "LayerGraph":
         """The first layers, with the sums of this one as the conditions."""
         last = replace(self.layers[index], relaxation=IDENTITY)
-        return replace(self, layers=(*self.layers[:index], last), strict=np.zeros(len(last.bias), bool))
+        return replace(
+            self, layers=(*self.layers[:index], last), strict=np.zeros(len(last.bias), bool)
+        )
 
     def restricted(self, wanted: Array) -> tuple["LayerGraph", Array]:
         """Only the wanted conditions, and the wanted units that they read; and which those are.
@@ -221,6 +219,15 @@ def in_layers(neurons: Sequence[Neuron], n_inputs: int, last: Sequence[int]) -> 
 def rows_of(matrix: Matrix, rows: Array) -> Array:
     """Some rows of a matrix, as a NumPy array."""
     return matrix[rows] if isinstance(matrix, np.ndarray) else matrix[rows].toarray()
+
+
+def _affine(values: Sequence[Array], reads: dict[int, Matrix], bias: Array) -> Array:
+    if not reads:
+        return np.tile(bias, (len(values[0]), 1))
+    total = bias
+    for source, matrix in reads.items():
+        total = values[source] @ matrix.T + total
+    return total
 
 
 def _contiguous(matrix: Matrix) -> Matrix:

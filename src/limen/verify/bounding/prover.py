@@ -12,8 +12,9 @@ from limen.support.errors import OptionError, listed
 from limen.support.numbers import Array
 from limen.support.options import checked_effort, checked_size
 from limen.verify import deadline, driver
-from limen.verify.bounding.branch_and_bound import EndlessDomain, Finding, search
+from limen.verify.bounding.branch_and_bound import Finding, search
 from limen.verify.bounding.budget import Allowance
+from limen.verify.bounding.case_search import EndlessDomain
 from limen.verify.bounding.logic import Truth
 from limen.verify.bounding.query import NoBounds, Query
 from limen.verify.coverage import Proof, Scope

@@ -5,6 +5,7 @@ leaf is the new bound. Tighter bounds give tighter relaxations for every later l
 """
 
 from collections.abc import Iterator
+from typing import final
 
 import numpy as np
 
@@ -18,26 +19,36 @@ from limen.verify.bounding.linear_bounds import tighten
 from limen.verify.bounding.subproblems import Subproblems
 
 _ROOT_STEPS, _STEPS = 20, 8  # of dual ascent
-_TREES = 32  # that one thread grows at once
-_GROUPS = 4  # of trees, between two yields
+_MOST_TREES = 32  # that one thread grows at once
+_MOST_CELLS = 1 << 22  # their leaves times signals
+_FORESTS = 4  # between two yields, for threads to share
 _GROWTH = 4  # a tree splits one in so many of its leaves at a time
 _ROWS = 128  # leaves that are bounded at once
 
 
-def refine(graph: LayerGraph, root: Subproblems, splits: int, allowance: Allowance) -> Iterator[None]:
-    """Narrow a subproblem's loose units, in order, with at most this many splits for each bound."""
+def most_splits(graph: LayerGraph) -> int:
+    """Of one tree, for it to fit the memory that a forest may take."""
+    return _MOST_CELLS // graph.n_signals
+
+
+def refine(
+    graph: LayerGraph, root: Subproblems, splits: int, allowance: Allowance
+) -> Iterator[None]:
+    """Narrow a box's loose units, layer by layer, with at most this many splits for a bound."""
     for index in range(2, len(graph.layers) - 1):
-        span = graph.spans[index]
+        relaxation, span = graph.layers[index].relaxation, graph.spans[index]
         low, high = root.low[0, span], root.high[0, span]
-        loose = np.flatnonzero(graph.layers[index].relaxation.gap(low, high) > 0)
-        # A relaxation depends most on the end that is nearer to the kink.
-        upper_share = np.clip(-low[loose] / (high - low)[loose], 0.1, 0.9)
-        for sign, share in ((-1, upper_share), (1, 1 - upper_share)):
-            still = graph.layers[index].relaxation.gap(low, high)[loose] > 0
-            signals, budgets = span.start + loose[still], (splits * share[still] ** 2).astype(int)
-            for start in range(0, len(signals), _TREES * _GROUPS):
-                part = slice(start, start + _TREES * _GROUPS)
-                _narrow(graph, root, index, signals[part], sign, budgets[part], allowance)
+        for sign in (-1, 1):
+            loose = np.flatnonzero(relaxation.gap(low, high) > 0)
+            # A relaxation depends most on the end that is nearer to the kink.
+            other_end = high if sign > 0 else -low
+            shares = np.clip(other_end[loose] / (high - low)[loose], 0.1, 0.9)
+            budgets = (splits * shares**2).astype(int)
+            trees = min(_MOST_TREES, most_splits(graph) // (splits + 1), len(loose) // 2) or 1
+            for start in range(0, len(loose), trees * _FORESTS):
+                part = slice(start, start + trees * _FORESTS)
+                signals = span.start + loose[part]
+                _narrow(graph, root, index, sign, signals, budgets[part], trees, allowance)
                 yield
         tighten(graph, root, allowance)
 
@@ -46,89 +57,91 @@ def _narrow(
     graph: LayerGraph,
     root: Subproblems,
     index: int,
-    signals: Array,
     sign: int,
+    signals: Array,
     budgets: Array,
+    trees: int,
     allowance: Allowance,
 ) -> None:
     """Raise the lower bounds of sign * sum, for some units of one layer."""
     bounds, front, live = np.empty(len(signals)), graph.up_to(index), graph.live(root.high[0])
 
     def work(start: int) -> None:
-        part = slice(start, start + _TREES)
+        part = slice(start, start + trees)
         wanted = live[: front.n_signals].copy()
         wanted[front.conditions], wanted[signals[part]] = False, True
         own, kept = front.restricted(wanted)
         with np.errstate(all="ignore"):
-            forest = _Forest(own, root.only(np.flatnonzero(kept)), sign, allowance)
-            bounds[part] = forest.grow(budgets[part])
+            forest = _Forest(own, root.only(np.flatnonzero(kept)), sign, budgets[part], allowance)
+            bounds[part] = forest.grow()
 
-    for_each(work, range(0, len(signals), _TREES))
+    for_each(work, range(0, len(signals), trees))
     if sign > 0:
         root.low[0, signals] = np.maximum(root.low[0, signals], bounds)
     else:
         root.high[0, signals] = np.minimum(root.high[0, signals], -bounds)
 
 
+@final
 class _Forest:
-    """A tree for each unit of the last layer. Only the leaves are kept."""
+    """A tree for each unit of the last layer. A child takes its parent's row."""
 
-    def __init__(self, graph: LayerGraph, root: Subproblems, sign: int, allowance: Allowance):
-        self.graph, self.sign, self.allowance = graph, sign, allowance
-        self.count = len(graph.layers[-1].bias)
-        self.root = root
+    def __init__(
+        self, graph: LayerGraph, root: Subproblems, sign: int, budgets: Array, allowance: Allowance
+    ) -> None:
+        self._graph, self._sign, self._allowance = graph, sign, allowance
+        self._splits_left, self._used = budgets.copy(), len(budgets)
+        size = len(budgets) + int(budgets.sum())
+        root.duals[:] = root.high > -root.low
+        self._leaves = root[np.zeros(size, int)]
+        self._trees, self._bounds = np.arange(size), np.zeros(size)
+        self._prices, self._losses = np.zeros((2, size, graph.n_signals), np.float32)
 
-    def objective(self, trees: Array) -> Array:
-        objective = np.zeros((len(trees), self.graph.n_signals), np.float32)
-        objective[np.arange(len(trees)), self.graph.conditions.start + trees] = self.sign
-        return objective
-
-    def grow(self, budgets: Array) -> Array:
-        graph = self.graph
-        size = self.count + int(budgets.sum())
-        first = graph.inputs.stop
-        leaves = self.root[np.zeros(size, int)]
-        trees, bounds = np.zeros(size, int), np.zeros(size)
-        prices, losses = np.zeros((2, size, graph.n_signals), np.float32)
-        used = self.count
-        trees[:used] = np.arange(used)
-
-        def bound(places: Array, nodes: Subproblems, steps: int) -> None:
-            found = ascend(graph, nodes, steps, self.allowance, self.objective(trees[places]))
-            leaves[places] = nodes
-            gaps = graph.gaps(nodes.low, nodes.high)
-            gaps[:, graph.conditions] = 0
-            bounds[places], prices[places] = found.bound, found.prices
-            losses[places] = estimated_losses(found.gains, gaps)
-
-        start = leaves[np.arange(used)]
-        start.duals[:] = start.high > -start.low
-        bound(np.arange(used), start, _ROOT_STEPS)
-        left = budgets.copy()
-        while True:
-            chosen = []
-            for tree in np.flatnonzero(left):
-                own = np.flatnonzero(trees[:used] == tree)
-                own = own[np.argsort(bounds[own])[: min(len(own) // _GROWTH + 1, left[tree])]]
-                if bounds[own[0]] > 0 or not losses[own[0]].any():
-                    left[tree] = 0
-                    continue
-                own = own[(bounds[own] <= 0) & losses[own].any(axis=1)]
-                left[tree] -= len(own)
-                chosen += own.tolist()
-            if not chosen:
-                break
-            for at in range(0, len(chosen), _ROWS // 2):
-                parents = np.array(chosen[at : at + _ROWS // 2])
-                aims = self.objective(trees[parents])
-                children = split_best(graph, leaves[parents], losses[parents], self.allowance, aims)
-                places = np.column_stack([parents, used + np.arange(len(parents))]).ravel()
-                trees[places] = np.repeat(trees[parents], 2)
-                used += len(parents)
-                bound(places, children, _STEPS)
-        least = np.full(self.count, np.inf)
-        for at in range(0, used, _ROWS):
-            part = slice(at, min(at + _ROWS, used))
-            proof = certify(graph, leaves[part], prices[part], self.objective(trees[part]))
-            np.minimum.at(least, trees[part], proof.bound)
+    def grow(self) -> Array:
+        """Each tree's proved lower bound on sign * sum."""
+        roots = np.arange(self._used)
+        self._bound(roots, self._leaves[roots], _ROOT_STEPS)
+        while worst := [leaf for tree in roots for leaf in self._worst_leaves(tree)]:
+            for start in range(0, len(worst), _ROWS // 2):
+                self._split(np.array(worst[start : start + _ROWS // 2]))
+        least = np.full(len(roots), np.inf)
+        for start in range(0, self._used, _ROWS):
+            rows = slice(start, min(start + _ROWS, self._used))
+            aims = self._objective(self._trees[rows])
+            proof = certify(self._graph, self._leaves[rows], self._prices[rows], aims)
+            np.minimum.at(least, self._trees[rows], proof.bound)
         return least
+
+    def _worst_leaves(self, tree: int) -> list[int]:
+        """Those to split next. A tree is done once its sum cannot cross 0."""
+        own = np.flatnonzero(self._trees[: self._used] == tree)
+        own = own[np.argsort(self._bounds[own])]
+        own = own[: min(len(own) // _GROWTH + 1, self._splits_left[tree])]
+        is_open = (self._bounds[own] <= 0) & self._losses[own].any(axis=1)
+        own = own[is_open & is_open[:1].all()]
+        self._splits_left[tree] -= len(own)
+        return own.tolist()
+
+    def _split(self, parents: Array) -> None:
+        trees = self._trees[parents]
+        nodes, losses, aims = self._leaves[parents], self._losses[parents], self._objective(trees)
+        children = split_best(self._graph, nodes, losses, self._allowance, aims)
+        rows = np.column_stack([parents, self._used + np.arange(len(parents))]).ravel()
+        self._trees[rows] = np.repeat(trees, 2)
+        self._used += len(parents)
+        self._bound(rows, children, _STEPS)
+
+    def _bound(self, rows: Array, nodes: Subproblems, steps: int) -> None:
+        graph = self._graph
+        found = ascend(graph, nodes, steps, self._allowance, self._objective(self._trees[rows]))
+        self._leaves[rows], self._bounds[rows], self._prices[rows] = (
+            nodes,
+            found.bound,
+            found.prices,
+        )
+        self._losses[rows] = estimated_losses(found.gains, graph.gaps(nodes.low, nodes.high))
+
+    def _objective(self, trees: Array) -> Array:
+        objective = np.zeros((len(trees), self._graph.n_signals), np.float32)
+        objective[np.arange(len(trees)), self._graph.conditions.start + trees] = self._sign
+        return objective
