@@ -343,7 +343,7 @@ def test_a_name_that_verilog_reserves_by_its_beginning(folder):
 
 def test_logsoftmax_goes_out_and_comes_back(folder):
     net = limen.Network.parse("real inputs: x; p, q = logsoftmax(x, 1 - 2*x)")
-    assert_both_agree(net, np.array([[0.0], [3.0], [-400.0]]), folder, 1e-12)
+    assert_both_agree(net, np.array([[[0.0], [3.0], [-400.0]]]), folder, 1e-12)
     np.testing.assert_allclose(net([1 / 3]), np.log([0.5, 0.5]))
 
 
