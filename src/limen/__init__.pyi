@@ -8,12 +8,14 @@ from .exporters import export, to_torch
 from .functions import Function
 from .importers import from_sklearn, from_torch
 from .logic import Logic, Pattern
-from .logic.one_unit import explain
 from .logic.transitions import Transitions, transitions
 from .network.builder import Builder
 from .network.network import Network
 from .network.verdict import Counterexample, Verdict
 from .properties import Property
+from .properties.explanation import Explanation, explain
+from .properties.ranges import bounds
+from .properties.robustness import robust
 from .regions import Region
 from .regions.linear_pieces import linear_pieces
 from .support.errors import (
@@ -35,6 +37,7 @@ __version__: str
 __all__ = [
     "Builder",
     "Counterexample",
+    "Explanation",
     "Explorer",
     "Function",
     "InputError",
@@ -55,6 +58,7 @@ __all__ = [
     "Transitions",
     "UnprovedWarning",
     "Verdict",
+    "bounds",
     "build",
     "check",
     "draw",
@@ -69,6 +73,7 @@ __all__ = [
     "load",
     "pack",
     "read",
+    "robust",
     "separable",
     "set_threads",
     "to_torch",

@@ -1,0 +1,217 @@
+"""The Transcriber's estimator: from examples to a network, by Adam on the CTC loss."""
+
+import math
+import os
+from collections.abc import Sequence
+from typing import Any, final
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted
+
+from limen.learn.allowed import ABOVE_ZERO, AUTO, COUNT, SEED, SIZES, require
+from limen.learn.descent.optimisers import Adam
+from limen.learn.descent.schedule import LinearSchedule
+from limen.learn.errors import DataError, ParameterError
+from limen.learn.transcriber.batches import Batches
+from limen.learn.transcriber.ctc import ticks_needed
+from limen.learn.transcriber.scores import Scores
+from limen.learn.transcriber.through_time import RecurrentLayers
+from limen.network.builder import Builder, Names
+from limen.network.framing import Framing
+from limen.network.network import Network
+from limen.sequences.frames import at_row, fit_framing, frames_of
+from limen.support import limits, progress
+from limen.support.errors import counted
+from limen.support.numbers import Array
+
+_ALLOWED = {
+    "hidden_layer_sizes": SIZES,
+    "max_iter": AUTO | COUNT,
+    "learning_rate_init": ABOVE_ZERO,
+    "batch_size": COUNT,
+    "random_state": SEED,
+}
+_LONGEST_GRADIENT, _DECAY = 1.0, 0.1
+# By default it takes so many epochs, but no fewer steps and no more ticks than these.
+_EPOCHS, _FEWEST_STEPS, _MOST_TICKS = 30, 400, 5_000_000
+
+
+def _descend(layers: RecurrentLayers, batches: Batches, epochs: int, rate: float) -> list[float]:
+    """The rule. Gives the total loss of each epoch."""
+    adam, schedule = Adam(layers.parameters), LinearSchedule(rate, epochs * len(batches))
+    adam.compiled = epochs * len(batches) > _FEWEST_STEPS
+    losses = [0.0] * epochs
+    with progress.task("learning", epochs * len(batches)) as advance:
+        for epoch in range(epochs):
+            for X, lengths, targets in batches:
+                losses[epoch] += layers.learn(X, batches.silence, lengths, targets)
+                layers.parameters.clip_gradient(_LONGEST_GRADIENT)
+                adam.step(schedule.rate(adam.steps), decay=_DECAY)
+                advance(1)
+            if not math.isfinite(losses[epoch]):
+                raise ParameterError("the weights grew without end; lower learning_rate_init")
+    return losses
+
+
+@final
+class Transcriber(BaseEstimator):  # type: ignore[misc]
+    """Learns to write the words for a sound, a picture, a text or an array of ticks.
+
+    It needs no alignment of the words with the ticks, since it learns by connectionist temporal
+    classification (CTC). It does need them in about the order in which they are read.
+
+    Parameters
+    ----------
+    hidden_layer_sizes : sequence of int
+        The last layer is of tanh units that read each other a tick ago. Those before it are of
+        ReLUs that read the last few ticks.
+    max_iter : int or "auto"
+        The epochs. By default, small tables get more and large ones fewer.
+    learning_rate_init : float
+        Adam's highest rate. It rises to that, and then falls to 0.
+    batch_size : int
+        The examples in each step.
+    random_state : int, RandomState or None
+        For the first weights, the batches, and the variations of each sound.
+
+    Attributes
+    ----------
+    network_ : Network
+        It has delays. Its `predict` gives words, and its `encode` the ticks that it reads.
+    loss_curve_ : list of float
+        The mean loss of each epoch.
+    n_iter_ : int
+        The epochs that were run.
+
+    Examples
+    --------
+    >>> X, y = ["one", "two", "one two", "two two"], ["un", "deux", "un deux", "deux deux"]
+    >>> Transcriber((16, 16)).fit(X, y).predict(["one two"])
+    ['un deux']
+    """
+
+    def __init__(
+        self,
+        hidden_layer_sizes: Sequence[int] = (128, 128, 128),
+        *,
+        max_iter: int | str = "auto",
+        learning_rate_init: float = 0.003,
+        batch_size: int = 32,
+        random_state: Any = 0,
+    ) -> None:
+        self.hidden_layer_sizes = hidden_layer_sizes
+        self.max_iter = max_iter
+        self.learning_rate_init = learning_rate_init
+        self.batch_size = batch_size
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any, lines: Sequence[int] | None = None) -> "Transcriber":
+        """Learn from examples.
+
+        Parameters
+        ----------
+        X : sequence
+            Texts, or paths of sounds, or paths of pictures, or arrays of shape (ticks, features).
+        y : sequence of str
+            The words for each, with spaces between them.
+        lines : sequence of int, optional
+            Each example's line in a table, for the errors.
+
+        Returns
+        -------
+        Transcriber
+            Itself.
+
+        Raises
+        ------
+        LimenError
+            With the row, if a file cannot be read or a text is too long for its input.
+        """
+        for name, allowed in _ALLOWED.items():
+            require(name, getattr(self, name), allowed)
+        hidden = np.ravel(self.hidden_layer_sizes).tolist()
+        if not hidden:
+            raise ParameterError("hidden_layer_sizes needs at least the recurrent layer")
+        items, texts = _listed(X), _listed(y)
+        if not items or len(items) != len(texts):
+            raise DataError(
+                f"{counted(len(items), 'example')} do not fit {counted(len(texts), 'text')}"
+            )
+        framing = fit_framing(items, lines)
+        vocabulary, frames, targets = examples(framing, items, texts, lines)
+
+        chance = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
+        batches = Batches(framing, frames, targets, self.batch_size, chance)
+        layers = RecurrentLayers(framing.width, hidden, len(vocabulary) + 1, chance, np.float32)
+        self.n_iter_ = usual_epochs(batches) if isinstance(self.max_iter, str) else self.max_iter
+        losses = _descend(layers, batches, self.n_iter_, self.learning_rate_init)
+        self.loss_curve_ = [loss / len(items) for loss in losses]
+        self.network_ = _network(layers, batches, framing, vocabulary)
+        return self
+
+    def predict(self, X: Any) -> list[str]:
+        """The words for each example, which are of the kind that `fit` was given."""
+        check_is_fitted(self)
+        return self.network_.predict(_listed(X))
+
+    def score(self, X: Any, y: Any) -> float:
+        """The share of the examples whose words are wholly right."""
+        return Scores.of(self.predict(X), _listed(y)).sentences_right
+
+
+def usual_epochs(batches: Batches) -> int:
+    wanted = max(_EPOCHS, math.ceil(_FEWEST_STEPS / len(batches)))
+    return max(1, min(wanted, round(_MOST_TICKS / batches.ticks)))
+
+
+def examples(
+    framing: Framing, items: Sequence[Any], texts: Sequence[str], lines: Sequence[int] | None = None
+) -> tuple[list[str], list[Array], list[Array]]:
+    """The vocabulary, each example's ticks, and its words as outputs."""
+    vocabulary = sorted({word for text in texts if isinstance(text, str) for word in text.split()})
+    limits.require(len(vocabulary), limits.VOCABULARY, "different words")
+    outputs = {word: place for place, word in enumerate(vocabulary, 1)}
+    frames, targets, cells = [], [], 0
+    with progress.task("reading", len(items)) as advance:
+        for row, (item, text) in enumerate(zip(items, texts)):
+            with at_row(row, lines):
+                if not isinstance(text, str):
+                    raise DataError(f"its words must be a text, not {text!r}")
+                frames.append(frames_of(framing, item))
+                targets.append(np.array([outputs[word] for word in text.split()], int))
+                limits.require(len(frames[-1]), limits.LEARNED_TICKS, "ticks in one example")
+                limits.require(cells := cells + frames[-1].size, limits.CELLS, "cells")
+                if ticks_needed(targets[-1]) > len(frames[-1]):
+                    raise DataError(
+                        f"the text is too long for its input: it takes "
+                        f"{counted(ticks_needed(targets[-1]), 'tick')}, of {len(frames[-1]):,}"
+                    )
+            advance(1)
+    if not vocabulary:
+        raise DataError("there are no words to learn")
+    return vocabulary, frames, targets
+
+
+def _listed(given: Any) -> list[Any]:
+    if isinstance(given, str | os.PathLike) or not hasattr(given, "__iter__"):
+        raise DataError("give a list of examples, even if there is only one")
+    if hasattr(given, "columns"):
+        raise DataError("give one column of the data frame, as in frame['english']")
+    return list(given)
+
+
+def _network(
+    layers: RecurrentLayers, batches: Batches, framing: Framing, vocabulary: list[str]
+) -> Network:
+    builder = Builder()
+    stem = {"sound": "band", "picture": "pixel"}.get(framing.kind, "x")
+    names = [f"word={word}" for word in framing.words] or [
+        f"{stem}{k}" for k in range(framing.width)
+    ]
+    inputs = [builder.input(name, real=not framing.words) for name in names]
+    units = layers.add_units(builder, inputs, batches.gain, batches.silence)
+    for unit, name in zip(units, [Names(vocabulary).fresh("silence"), *vocabulary]):
+        builder.output(unit, name)
+    return builder.build(framing=framing, vocabulary=vocabulary)
