@@ -67,6 +67,9 @@ TEXTS = {
     "a.blif": ".model top\n.inputs a c\n.outputs y q\n.subckt not x=a y=n\n.names n q y\n1- 1\n"
     "-1 1\n.latch y q re c 1\n.end\n.model not\n.inputs x\n.outputs y\n.names x y\n0 1\n.end\n",
     "free.blif": ".inputs a b\n.outputs y\n.names a y\n1 1\n.exdc\n.names a b y\n11 1\n",
+    "a.kiss2": ".i 2\n.o 1\n.p 3\n.s 2\n.r a\n0- a a 0\n1- a b 1\n-1 b * -\n.e\n",
+    "logisim.txt": "# table\ngo A[1..0] | D[4..0]\n~~~~~~~~\n0 -- | 00000\n1 0x | 1a\n1 1x | 0x\n",
+    "textbook.logic": "F(A,B,C) = Σm(1,2-4) + d(7)\nG = (A + B)'C + AB'\n",
     "a.bench": "INPUT(a)\nOUTPUT(y)\nq = DFF(y)\nn = LUT 0x6 (a, q)\ny = MUX(a, n, q)\n",
     "a.aag": "aag 4 2 1 1 1\n2\n4\n6 9 1\n8\n8 2 7\ni0 a\nl0 q\no0 y\nc\nnote\n",
     "a.aig": "aig 4 2 1 1 1\n9 1\n8\n\x01\x05i0 a\no0 y\n",

@@ -9,6 +9,7 @@ from .perceptron import Perceptron
 from .rbm import RBM
 from .rosenblatt import Rosenblatt
 from .sanger import Sanger
+from .transcriber import Transcriber
 
 __all__ = [
     "RBM",
@@ -22,6 +23,7 @@ __all__ = [
     "Rosenblatt",
     "Sanger",
     "Step",
+    "Transcriber",
     "evaluate",
     "step",
 ]
