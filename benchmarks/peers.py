@@ -1,6 +1,7 @@
 """A threshold network evaluated layer by layer in SciPy and in onnxruntime, as well as they can."""
 
 import itertools
+import re
 
 import numpy as np
 import onnxruntime
@@ -90,6 +91,43 @@ def session(graph):
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     runner = onnxruntime.InferenceSession(model.SerializeToString(), options)
     return lambda X: runner.run(None, {graph.input[0].name: X})[0]
+
+
+def as_c(blif):
+    """Flat BLIF, with its covers in order, as run(X, Y, n) over n 256-bit words a signal."""
+    text = blif.replace("\\\n", " ")
+    inputs, outputs = (
+        " ".join(re.findall(rf"(?m)^\.{key} (.*)", text)).split() for key in ("inputs", "outputs")
+    )
+    names = {name: f"X[{k} * n + i]" for k, name in enumerate(inputs)}
+    lines = []
+    for head, body in re.findall(r"\.names (.*)\n([^.]*)", text):
+        *sources, name = head.split()
+        cubes = [line.split() for line in body.strip().splitlines()]
+        products = [
+            " & ".join(
+                ("~" if mark == "0" else "") + names[source]
+                for mark, source in zip(cube[0], sources)
+                if mark != "-"
+            )
+            or "~zero"
+            for cube in cubes
+        ]
+        value = " | ".join(f"({each})" for each in products) or "zero"
+        names[name] = f"g{len(lines)}"
+        sign = "~" if cubes and cubes[0][-1] == "0" else ""
+        lines.append(f"word {names[name]} = {sign}({value});")
+    lines += [f"Y[{k} * n + i] = {names[name]};" for k, name in enumerate(outputs)]
+    return "\n".join(
+        [
+            "typedef unsigned long word __attribute__((vector_size(32), aligned(8)));",
+            "void run(const word *restrict X, word *restrict Y, long n) {",
+            "const word zero = {0};",
+            "for (long i = 0; i < n; i++) {",
+            *lines,
+            "}}",
+        ]
+    )
 
 
 def tanh_loop(net, X):

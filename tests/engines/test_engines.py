@@ -46,10 +46,16 @@ def each_engine(net, job):
 
 
 def assert_agrees(net, name, found, expected, signals):
-    """What fires is always the same. So is every bit, unless BLAS adds in its own order."""
+    """What fires is always the same. So is every bit, unless BLAS or fusing rounds otherwise."""
     fires = net.boolean[list(signals)]
     np.testing.assert_array_equal(found[..., fires], expected[..., fires], name)
-    close = 0 if "BLAS" not in name else 1e-3 if net.wiring.single.any() else 1e-11
+    close = (
+        0
+        if "BLAS" not in name and "fused" not in name
+        else 1e-3
+        if net.wiring.single.any()
+        else 1e-11
+    )
     np.testing.assert_allclose(found * 1.0, expected, close, close, err_msg=name)
 
 
@@ -203,6 +209,20 @@ def test_whole_weights_past_a_float(large):
     net = Network.from_layers([([[large, 1, -large]], -1, "threshold")], real=False)
     assert "BLAS" in engines_agree(net, all_rows(3))
     assert net([1, 1, 1]).item()
+
+
+@pytest.mark.parametrize("given", [np.float32, np.float64, int])
+@pytest.mark.parametrize("wide_vectors", [False, True])
+def test_layers_of_every_width(given, wide_vectors, monkeypatch):
+    monkeypatch.setattr("limen.engines.ordered.has_wide_vectors", lambda: wide_vectors)
+    chance, widths = np.random.default_rng(0), [19, 1, 2, 3, 6, 7, 9, 32, 33, 34, 70]
+    shapes = zip(widths[1:], widths)
+    net = Network.from_layers([(chance.normal(size=s).astype("f4"), 0.1, "linear") for s in shapes])
+    X = (3 * rows_for(net, 600)).astype(given)
+    expected = reference.outputs(net, X[:, None])
+    for name in each_engine(net, "for_rows"):
+        close = 0 if name in ORDERED else 1e-4 * abs(expected).max()
+        np.testing.assert_allclose(net(np.asfortranarray(X)), expected, 0, close, err_msg=name)
 
 
 @pytest.mark.parametrize("activation", list(Activation))

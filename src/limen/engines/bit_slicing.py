@@ -140,17 +140,8 @@ def _fold_bytes(code: Code, source: Value, size: Value, target: Value) -> None:
 def _transpose(
     code: Code, source: Value, source_stride: Value | int, target: Value, stride: Value | int
 ) -> None:
-    """A square tile of bytes, by four perfect shuffles of its rows."""
     rows = [code.load(Type("i8", TILE), source + source_stride * k) for k in range(TILE)]
-    half = TILE // 2
-    zipped = [lane for k in range(TILE) for lane in (k, TILE + k)]
-    for _ in range(4):
-        rows = [
-            code.shuffle(rows[k], rows[half + k], lanes)
-            for k in range(half)
-            for lanes in (zipped[:TILE], zipped[TILE:])
-        ]
-    for k, row in enumerate(rows):
+    for k, row in enumerate(code.transpose(rows)):
         code.store(target + stride * k, row)
 
 

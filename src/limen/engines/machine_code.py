@@ -2,7 +2,7 @@
 
 A `Code` records what is done with its `Value`s as LLVM's text. So a kernel reads as Python, but
 runs only once, to write the function. Addresses are plain 64-bit integers. Vectors may be of any
-length: LLVM fits them to the machine. Floats are neither reordered nor fused.
+length: LLVM fits them to the machine. Floats are never reordered.
 """
 
 import ctypes
@@ -66,6 +66,8 @@ class Value:
 
     def _apply(self, sign: str, other: "Value | float") -> "Value":
         instruction = _INSTRUCTIONS[sign][self.type.is_float]
+        if self.code.may_fuse and instruction in ("fadd", "fmul"):
+            instruction += " contract"
         kind = Type("i1", self.type.lanes) if sign in _COMPARISONS else self.type
         return self.code.emit(kind, f"{instruction} {self}, {self.code.of(self.type, other).name}")
 
@@ -85,6 +87,11 @@ class Value:
 
     def __invert__(self) -> "Value":
         return self._apply("^", -1)
+
+    def any(self) -> "Value":
+        """Whether a condition holds in some lane."""
+        whole = Type(f"i{self.type.lanes}")
+        return self.code.emit(whole, f"bitcast {self} to {whole}").differs(0)
 
     def to(self, element: str) -> "Value":
         """As a float of another width, or a whole number without a sign as a wider one."""
@@ -114,9 +121,13 @@ class Variable:
 
 @final
 class Code:
-    """One function. Its arguments and its result are 64-bit integers."""
+    """One function. Its arguments and its result are 64-bit integers.
 
-    def __init__(self, n_arguments: int) -> None:
+    With `may_fuse`, a product and a sum may be rounded as one.
+    """
+
+    def __init__(self, n_arguments: int, may_fuse: bool = False) -> None:
+        self.may_fuse = may_fuse
         self.arguments = [Value(self, WHOLE, f"%argument{k}") for k in range(n_arguments)]
         self.lines: list[str] = []
         self._reserved: list[str] = []
@@ -170,6 +181,18 @@ class Code:
         order = ", ".join(f"i32 {lane}" for lane in lanes)
         instruction = f"shufflevector {left}, {right}, {Type('i32', len(lanes))} <{order}>"
         return self.emit(Type(left.type.element, len(lanes)), instruction)
+
+    def transpose(self, rows: list[Value]) -> list[Value]:
+        """A square tile, by perfect shuffles of its rows. Its side is a power of two."""
+        side, half = len(rows), len(rows) // 2
+        zipped = [lane for k in range(side) for lane in (k, side + k)]
+        for _ in range(side.bit_length() - 1):
+            rows = [
+                self.shuffle(rows[k], rows[half + k], lanes)
+                for k in range(half)
+                for lanes in (zipped[:side], zipped[side:])
+            ]
+        return rows
 
     def call(self, address: Value, *arguments: Value) -> None:
         """Call another function of this kind."""
@@ -240,6 +263,12 @@ def _llvm() -> Any:
     return binding
 
 
+def has_wide_vectors() -> bool:
+    """Whether the processor has AVX-512's 32 registers of 64 bytes."""
+    return "+avx512f" in _host_features()
+
+
+@cache
 def _host_features() -> str:
     try:
         return _llvm().get_host_cpu_features().flatten()

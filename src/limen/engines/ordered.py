@@ -2,13 +2,15 @@
 
 import ctypes
 from collections.abc import Callable, Iterator
-from functools import cached_property, partial
+from dataclasses import replace
+from functools import cache, cached_property, partial
 from typing import TypeVar, final
 
 import numpy as np
 
 from limen.engines import ordered_kernels as kernels
-from limen.engines.machine_code import CACHE_LINE, LLVM, Type, address_of
+from limen.engines.machine_code import CACHE_LINE, LLVM, Type, address_of, has_wide_vectors
+from limen.engines.ordered_tables import NetworkTables, whole_factors
 from limen.engines.planner import Offer
 from limen.engines.workload import Workload
 from limen.network import reference
@@ -16,16 +18,16 @@ from limen.network.network import Network
 from limen.network.rows import require_valid
 from limen.support import threads
 from limen.support.jit import Debt, debt_of
-from limen.support.numbers import FLOAT_INTEGERS, Array, whole_multiples
+from limen.support.numbers import Array
 
 Run = Callable[[Array], Array]  # from (rows, inputs) of any numeric type to (rows, outputs)
 Evaluate = Callable[[Array, Array], tuple[Array, Array]]  # as `reference.evaluate`
 Engine = TypeVar("Engine")
 
-_VECTOR_BYTES = 256
 _MOST_VECTOR_SIGNALS = 1 << 18
 _PIECE_WORK = 1 << 25  # connections times rows, so that Ctrl-C is answered
-_PIECE_CELLS = 1 << 16
+_PIECE_CELLS = 1 << 17
+_FEW_CELLS = 1 << 10
 _REFERENCE_CELLS = 1 << 20
 
 
@@ -35,26 +37,31 @@ class OrderedEngines:
 
     def __init__(self, net: Network, work: Workload) -> None:
         self._net, self._work = net, work
-        self._tabulating = Debt(2e-6 * net.n_units + 3e-8 * work.connections)
+        self._tabulating = Debt(1.5e-5 * net.n_units + 2e-8 * work.connections)
+        # In float32, twice the rows fit a vector.
+        is_single = work.is_single and min(net.output_signals) >= len(net.inputs)
+        self._row_number = Type("float" if is_single else "double")
 
     def for_rows(self) -> Iterator[Offer[Run]]:
         yield self._by_reference(self._run_reference)
-        # In float32, twice the rows fit a vector.
-        is_single = self._work.is_single and min(self._net.output_signals) >= len(self._net.inputs)
-        yield from self._in_machine_code(_Rows, "float" if is_single else "double")
+        yield self._in_machine_code("ordered", _Rows, None)
+        yield self._in_machine_code("ordered vectors", _Rows, self._row_number)
+
+    def fused(self) -> Offer[Run]:
+        """With fused multiply-adds, which many processors take twice as fast, but round less."""
+        offer = self._in_machine_code("fused vectors", _fused_rows, self._row_number)
+        return replace(offer, row=0.8 * offer.row)
 
     def for_ticks(self) -> Iterator[Offer[Evaluate]]:
         yield self._by_reference(partial(reference.evaluate, self._net))
-        yield from self._in_machine_code(_Ticks, "double")
+        yield self._in_machine_code("ordered", _Ticks, None)
+        yield self._in_machine_code("ordered vectors", _Ticks, Type("double"))
 
     @cached_property
-    def tables(self) -> "_Tables | None":
+    def factors(self) -> Array | None:
         """None if the kernels lack an activation, or if floats cannot decide a unit exactly."""
-        net = self._net
-        if not set(net.activations) <= kernels.ACTIVATIONS.keys():
-            return None
-        numbers = _whole_numbers(net)
-        return None if numbers is None else _Tables(net, *numbers)
+        is_known = set(self._net.activations) <= kernels.ACTIVATIONS.keys()
+        return whole_factors(self._net) if is_known else None
 
     def _by_reference(self, engine: Engine) -> Offer[Engine]:
         units, work = self._net.n_units, self._work
@@ -64,22 +71,30 @@ class OrderedEngines:
         return Offer("reference", lambda: engine, call=call, tick=1.2e-5 * units, row=row)
 
     def _in_machine_code(
-        self, engine: Callable[["_Tables", Type], Engine], element: str
-    ) -> Iterator[Offer[Engine]]:
+        self, name: str, engine: Callable[[NetworkTables, Type], Engine], number: Type | None
+    ) -> Offer[Engine]:
+        """For a row at a time, or for a vector of rows that are kept as such numbers."""
         net, work = self._net, self._work
-        in_order = 8e-10 * work.connections + 3e-9 * net.n_units
-        by_lane = 8e-10 * (len(net.inputs) + len(net.outputs)) + 1e-8 * work.smooth_units
-        vector = Type(element, _VECTOR_BYTES // Type(element).size)
-        for name, lanes in (("ordered", Type("double")), ("ordered vectors", vector)):
-            if lanes.lanes == 1 or len(net.signals) <= _MOST_VECTOR_SIGNALS:
 
-                def make(lanes: Type = lanes) -> Engine | None:
-                    return None if self.tables is None else engine(self.tables, lanes)
+        def make() -> Engine | None:
+            if self.factors is None or (number and len(net.signals) > _MOST_VECTOR_SIGNALS):
+                return None
+            lanes = Type("double")
+            if number:
+                lanes = Type(number.element, (256 if has_wide_vectors() else 64) // number.size)
+            return engine(NetworkTables(net, self.factors, lanes.lanes), lanes)
 
-                debts = self._tabulating, LLVM, debt_of((engine, lanes), 0.02)
-                row = by_lane + (in_order if lanes.lanes == 1 else 1.5 * in_order / lanes.lanes)
-                call = 2e-6 if engine is _Rows else 1e-5
-                yield Offer(name, make, debts, call, tick=(lanes.lanes - 1) * row, row=row)
+        debts = self._tabulating, LLVM, debt_of((engine, number), 0.06 if number else 0.03)
+        call, tiled = 1e-5 if engine is _Ticks else 2e-6, work.tiled_connections
+        ports = 4e-10 * (len(net.inputs) + len(net.outputs))
+        ports += 1e-9 * len(net.signals) if engine is _Ticks else 0
+        by_lane = ports + 1e-8 * work.smooth_units
+        if not number:
+            row = by_lane + 6e-11 * tiled + 8e-10 * (work.connections - tiled) + 2e-9 * net.n_units
+            return Offer(name, make, debts, call, row=row)
+        sums = 3e-12 * tiled + 6e-12 * (work.connections - tiled) + 2e-11 * net.n_units
+        row = by_lane + number.size * sums
+        return Offer(name, make, debts, call, tick=256 // number.size * row, row=row)
 
     def _run_reference(self, table: Array) -> Array:
         net = self._net
@@ -91,55 +106,15 @@ class OrderedEngines:
         return result
 
 
-def _whole_numbers(net: Network) -> tuple[Array, Array, Array] | None:
-    """Weights, biases and denominators, where each exactly decided unit's are whole numbers."""
-    links = net.connections
-    weights, bias, over = links.weights.copy(), net.bias.copy(), np.ones(net.n_units)
-    scaled = net.logical & ((links.total(weights % 1) > 0) | (bias % 1 > 0))
-    scaled[list(net.wiring.typed)] = True
-    for unit in np.flatnonzero(scaled).tolist():
-        numbers, scale = whole_multiples(net.exact_numbers(unit))
-        if sum(map(abs, numbers)) + scale > FLOAT_INTEGERS:
-            return None
-        weights[links.of(unit)], bias[unit], over[unit] = numbers[:-1], numbers[-1], scale
-    fits = links.total(abs(weights)) < FLOAT_INTEGERS - abs(bias)
-    return (weights, bias, over) if fits[net.logical].all() else None
-
-
-@final
-class _Tables:
-    """A network as the kernels read it. `address` leads to a `kernels.Tables`."""
-
-    def __init__(self, net: Network, weights: Array, bias: Array, over: Array) -> None:
-        self.net, links = net, net.connections
-        starts, single = links.starts * kernels.LINK.itemsize, net.wiring.single & ~net.logical
-        numbers = {kind: number for number, kind in enumerate(kernels.ACTIVATIONS)}
-        spans = [
-            (each.start, each.stop, numbers[net.activations[each.start]]) for each in net.spans
-        ]
-        self._arrays = [
-            np.rec.fromarrays([links.sources, links.delays, weights], kernels.LINK),
-            np.rec.fromarrays([starts[:-1], starts[1:], single, bias, over], kernels.UNIT),
-            np.array(spans, kernels.SPAN),
-            net.boolean[: len(net.inputs)].astype(np.int64),
-            np.array(net.output_signals, np.int64),
-        ]
-        addresses = [address_of(array) for array in self._arrays]
-        addresses.insert(3, addresses[2] + self._arrays[2].nbytes)
-        sizes = len(net.inputs), len(net.outputs), len(net.signals)
-        self._record = np.array([*addresses, *sizes], np.int64)
-        self.address = address_of(self._record)
-        self.size = len(links) + len(net.signals)
-
-
 @final
 class _Rows:
-    def __init__(self, tables: _Tables, lanes: Type) -> None:
+    def __init__(self, tables: NetworkTables, lanes: Type, may_fuse: bool = False) -> None:
         self._tables, self._net = tables, tables.net
-        self._kernel = kernels.for_rows(lanes).call
-        self._space = ctypes.c_char * (len(tables.net.signals) * lanes.size + CACHE_LINE)
+        self._kernel = cache(lambda given: kernels.for_rows(lanes, Type(given), may_fuse).call)
+        signals = len(tables.net.signals) + tables.width
+        self._space = ctypes.c_char * (signals * lanes.size + CACHE_LINE)
         ports = len(tables.net.inputs) + len(tables.net.outputs)
-        self._step = max(1, min(_PIECE_WORK // tables.size, _PIECE_CELLS // ports) // 64) * 64
+        self._step = max(4, min(_PIECE_WORK // tables.size, _PIECE_CELLS // ports) // 64) * 64
 
     def __call__(self, table: Array) -> Array:
         if 0 < len(table) <= self._step:
@@ -154,18 +129,25 @@ class _Rows:
         return result
 
     def _run(self, block: Array, start: int) -> Array:
-        # For a few rows, bytes and buffers reach the kernel sooner than an array's address does.
-        X = block.astype(np.float64, copy=False).tobytes()
+        is_single = block.dtype == np.float32
+        X = np.ascontiguousarray(block, None if is_single else np.float64)
         Y = np.empty((len(block), len(self._net.outputs)))
+        # For a few rows, bytes and buffers reach the kernel sooner than an array's address does.
+        source = X.tobytes() if X.size < _FEW_CELLS else address_of(X)
         target = ctypes.byref(ctypes.c_char.from_buffer(Y.data))
-        if self._kernel(self._tables.address, X, target, len(block), self._space()):
+        kernel = self._kernel("float" if is_single else "double")
+        if kernel(self._tables.address, source, target, len(block), self._space()):
             require_valid(self._net, block, start)
         return Y
 
 
+def _fused_rows(tables: NetworkTables, lanes: Type) -> _Rows:
+    return _Rows(tables, lanes, may_fuse=True)
+
+
 @final
 class _Ticks:
-    def __init__(self, tables: _Tables, lanes: Type) -> None:
+    def __init__(self, tables: NetworkTables, lanes: Type) -> None:
         self._tables, self._lanes = tables, lanes.lanes
         self._kernel = kernels.for_ticks(lanes).call
 
@@ -173,7 +155,9 @@ class _Ticks:
         (sequences, ticks, n_inputs), (_, start, n_signals) = X.shape, past.shape
         sums = np.empty((sequences, ticks, n_signals - n_inputs))
         values = np.empty((sequences, ticks, n_signals))
-        own_sums = np.empty((ticks, n_signals - n_inputs, self._lanes))
+        n_units = n_signals - n_inputs
+        room = np.empty((ticks * n_units + self._tables.width, self._lanes))  # a tile may run over
+        own_sums = room[: ticks * n_units].reshape(ticks, n_units, self._lanes)
         own = np.zeros((start + ticks, n_signals, self._lanes))
         step = max(1, _PIECE_WORK // self._tables.size)
         for first in range(0, sequences, self._lanes):
@@ -185,4 +169,5 @@ class _Ticks:
                 self._kernel(*places, start + tick, start + min(tick + step, ticks))
             sums[chosen] = own_sums[..., :count].transpose(2, 0, 1)
             values[chosen] = own[start:, :, :count].transpose(2, 0, 1)
+        sums /= self._tables.factors
         return sums, values

@@ -1,7 +1,8 @@
 """The reference in machine code: an interpreter over a network's tables, for any network.
 
 Every sum is taken in the reference's order, so every bit is the reference's. The speed comes from
-taking many rows at once, one in each lane of a vector.
+taking many sums at once: many rows, one in each lane of a vector, and a tile of units that read
+the same sources, as in the inner kernel of a matrix product.
 """
 
 from collections.abc import Callable
@@ -10,23 +11,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from limen.engines.machine_code import DOUBLE, WHOLE, Code, Kernel, Type, Value
+from limen.engines.machine_code import CACHE_LINE, DOUBLE, WHOLE, Code, Kernel, Type, Value
 from limen.network.activations import Activation
 
-LINK = np.dtype([("source", "u4"), ("delay", "u4"), ("weight", "f8")])
-UNIT = np.dtype([("start", "i8"), ("stop", "i8"), ("single", "i8"), ("bias", "f8"), ("over", "f8")])
-SPAN = np.dtype([("start", "i8"), ("stop", "i8"), ("activation", "i8")])
-
 _INDEX = Type("i32")
+_LINK_BYTES = 2 * _INDEX.size  # a source and a delay
+_SQUARE = 8  # rows and inputs that are transposed at once
+
+
+def tile_width(lanes: int) -> int:
+    """The units in a wide tile, whose sums must fit the processor's registers."""
+    return 32 if lanes == 1 else 6
 
 
 class Tables(NamedTuple):
     """The addresses of a network's tables, and its sizes."""
 
-    links: Value
-    units: Value
     spans: Value
     end_of_spans: Value
+    is_single: Value  # for each unit
     is_boolean: Value  # for each input
     output_signals: Value
     n_inputs: Value
@@ -34,8 +37,30 @@ class Tables(NamedTuple):
     n_signals: Value
 
 
+class SpanEntry(NamedTuple):
+    """A group, or units with one activation that read the same sources."""
+
+    start: Value
+    stop: Value
+    activation: Value  # its place in ACTIVATIONS
+    tiles: Value
+    end_of_tiles: Value
+
+
+class TileEntry(NamedTuple):
+    """One unit, or a wide tile of them. A wide one may run over into units that come later."""
+
+    unit: Value
+    is_wide: Value
+    is_single: Value
+    links: Value
+    end_of_links: Value
+    weights: Value  # (links, the tile's units), in its precision
+    bias: Value
+
+
 class _Span(NamedTuple):
-    """One unit or one group, whose sums are ready."""
+    """Units whose sums are ready."""
 
     code: Code
     lanes: Type
@@ -43,7 +68,7 @@ class _Span(NamedTuple):
     stop: Value
     sums: Value  # the address of unit 0's
     values: Value
-    units: Value
+    is_single: Value
 
     def sum(self, kind: Type, unit: Value, lane: Value | int = 0) -> Value:
         return self.code.load(kind, self.sums + unit * self.lanes.size + lane)
@@ -56,7 +81,7 @@ class _Span(NamedTuple):
         self.code.store(self.values + unit * self.lanes.size + lane, value.to(self.lanes.element))
 
     def put_rounded(self, value: Value, unit: Value, lane: Value) -> None:
-        is_single = self.code.load(WHOLE, self.units + unit * UNIT.itemsize + 16).differs(0)
+        is_single = self.code.load(WHOLE, self.is_single + unit * 8).differs(0)
         self.put(self.code.select(is_single, value.to("float").to("double"), value), unit, lane)
 
 
@@ -64,7 +89,11 @@ Activate = Callable[[_Span], None]
 
 
 def _all_lanes(function: Callable[[Code, Value], Value]) -> Activate:
-    return lambda span: span.put(function(span.code, span.sum(span.lanes, span.start)), span.start)
+    def activate(span: _Span) -> None:
+        for unit in span.code.range(span.start, span.stop):
+            span.put(function(span.code, span.sum(span.lanes, unit)), unit)
+
+    return activate
 
 
 def _each_lane(activate: Callable[[_Span, Value], None]) -> Activate:
@@ -80,12 +109,14 @@ def _bit(code: Code, condition: Value, kind: Type) -> Value:
 
 
 def _sigmoid(span: _Span, lane: Value) -> None:
-    power = span.code.from_c("exp", span.number(span.start, lane) * -1)
-    span.put_rounded(span.code.of(DOUBLE, 1) / (power + 1), span.start, lane)
+    for unit in span.code.range(span.start, span.stop):
+        power = span.code.from_c("exp", span.number(unit, lane) * -1)
+        span.put_rounded(span.code.of(DOUBLE, 1) / (power + 1), unit, lane)
 
 
 def _tanh(span: _Span, lane: Value) -> None:
-    span.put_rounded(span.code.from_c("tanh", span.number(span.start, lane)), span.start, lane)
+    for unit in span.code.range(span.start, span.stop):
+        span.put_rounded(span.code.from_c("tanh", span.number(unit, lane)), unit, lane)
 
 
 def _largest(span: _Span, lane: Value) -> tuple[Value, Value]:
@@ -149,54 +180,73 @@ def _evaluate(
 ) -> None:
     """All the units, once. `now` is the address of signal 0, and `read(link)` a source's."""
     values = now + net.n_inputs * lanes.size
-    for entry in code.range(net.spans, net.end_of_spans, SPAN.itemsize):
-        start, stop, activation = code.record(entry, 3)
-        for unit in code.range(start, stop):
-            _add_up(code, net, lanes, unit, sums + unit * lanes.size, read)
+    for entry in code.range(net.spans, net.end_of_spans, 8 * len(SpanEntry._fields)):
+        span = SpanEntry(*code.record(entry, len(SpanEntry._fields)))
+        for place in code.range(span.tiles, span.end_of_tiles, 8 * len(TileEntry._fields)):
+            tile = TileEntry(*code.record(place, len(TileEntry._fields)))
+            for element in dict.fromkeys(("float", lanes.element)):
+                for width in (1, tile_width(lanes.lanes)):
+                    fits = tile.is_single.equals(int(element == "float"))
+                    with code.when(fits & tile.is_wide.equals(int(width > 1))):
+                        _add_up(code, tile, lanes, Type(element, width), sums, read)
         for number, activate in enumerate(ACTIVATIONS.values()):
-            with code.when(activation.equals(number)):
-                activate(_Span(code, lanes, start, stop, sums, values, net.units))
+            with code.when(span.activation.equals(number)):
+                activate(_Span(code, lanes, span.start, span.stop, sums, values, net.is_single))
 
 
 def _add_up(
-    code: Code, net: Tables, lanes: Type, unit: Value, target: Value, read: Callable[[Value], Value]
+    code: Code, tile: TileEntry, lanes: Type, row: Type, sums: Value, read: Callable[[Value], Value]
 ) -> None:
-    entry = net.units + unit * UNIT.itemsize
-    start, stop, single = code.record(entry, 3)
-    bias, over = code.load(DOUBLE, entry + 24), code.load(DOUBLE, entry + 32)
-    for element in dict.fromkeys(("float", lanes.element)):
-        with code.when(single.equals(int(element == "float"))):
-            total = code.variable(Type(element, lanes.lanes), 0)
-            for link in code.range(net.links + start, net.links + stop, LINK.itemsize):
-                weight = code.load(DOUBLE, link + 8).to(element)
-                total.value += code.load(lanes, read(link)).to(element) * weight
-            total.value += bias.to(element)
-            with code.when(over.differs(1)):
-                total.value /= over.to(element)
-            code.store(target, total.value.to(lanes.element))
+    """A tile's sums, where `row` is the type of its weights for one source."""
+    # For one row of input, the units lie along one vector. For many, each unit has a vector.
+    weight = row if lanes.lanes == 1 else Type(row.element)
+    total = Type(row.element, max(weight.lanes, lanes.lanes))
+    offsets = range(0, row.size, weight.size)
+    totals, weights = [code.variable(total, 0) for _ in offsets], code.variable(WHOLE, tile.weights)
+    for link in code.range(tile.links, tile.end_of_links, _LINK_BYTES):
+        value = code.of(total, code.load(lanes, read(link)).to(row.element))
+        for own, offset in zip(totals, offsets):
+            own.value += value * code.load(weight, weights.value + offset)
+        weights.value += row.size
+    for place, (own, offset) in enumerate(zip(totals, offsets)):
+        found = own.value + code.load(weight, tile.bias + offset)
+        code.store(sums + (tile.unit + place) * lanes.size, found.to(lanes.element))
 
 
 @cache
-def for_rows(lanes: Type) -> Kernel:
-    """kernel(tables, X, Y, rows, space), in float64. It gives 1 if an input has a bad value."""
-    code = Code(5)
+def for_rows(lanes: Type, given: Type, may_fuse: bool) -> Kernel:
+    """kernel(tables, X, Y, rows, space), with Y in float64. It gives 1 if X has a bad value."""
+    code = Code(5, may_fuse)
     tables, X, Y, rows, space = code.arguments
     net = Tables(*code.record(tables, len(Tables._fields)))
-    values = (space + 63) & -64  # on a cache line
+    values = (space + (CACHE_LINE - 1)) & -CACHE_LINE
     number, is_bad = Type(lanes.element), code.variable(Type("i1"), 0)
+    row_bytes = net.n_inputs * given.size
 
     def read(link: Value) -> Value:
         return values + code.load(_INDEX, link).to("i64") * lanes.size
 
+    def take(x: Value, column: Value, lane: Value) -> None:
+        is_boolean = code.load(WHOLE, net.is_boolean + column * 8).differs(0)
+        zero_if_allowed = x * code.select(is_boolean, x - 1, 0)
+        is_bad.value |= zero_if_allowed.differs(0).any()
+        code.store(values + column * lanes.size + lane * number.size, x.to(number.element))
+
     for first in code.range(0, rows, lanes.lanes):
         count = code.select(rows - first < lanes.lanes, rows - first, lanes.lanes)
-        for column in code.range(0, net.n_inputs):
-            is_boolean = code.load(WHOLE, net.is_boolean + column * 8).differs(0)
+        block, squared = X + first * row_bytes, code.of(WHOLE, 0)
+        if lanes.lanes > 1:
+            squared = code.select(count.equals(lanes.lanes), net.n_inputs & -_SQUARE, 0)
+            for lane in code.range(0, count, _SQUARE):
+                for column in code.range(0, squared, _SQUARE):
+                    corner = block + lane * row_bytes + column * given.size
+                    kind = Type(given.element, _SQUARE)
+                    square = [code.load(kind, corner + row_bytes * k) for k in range(_SQUARE)]
+                    for k, x in enumerate(code.transpose(square)):
+                        take(x, column + k, lane)
+        for column in code.range(squared, net.n_inputs):
             for lane in code.range(0, count):
-                x = code.load(DOUBLE, X + ((first + lane) * net.n_inputs + column) * 8)
-                # 0 just when the value is allowed
-                is_bad.value |= (x * code.select(is_boolean, x - 1, 0)).differs(0)
-                code.store(values + column * lanes.size + lane * number.size, x.to(number.element))
+                take(code.load(given, block + lane * row_bytes + column * given.size), column, lane)
         _evaluate(code, net, lanes, values + net.n_inputs * lanes.size, values, read)
         for column in code.range(0, net.n_outputs):
             signal = values + code.load(WHOLE, net.output_signals + column * 8) * lanes.size

@@ -50,6 +50,8 @@ class Runner:
         net = self.net
         yield from self._in_order.offers
         yield stages.offer("BLAS", self._by_blas, net, self._work)
+        if self._is_wide and not net.boolean[len(net.inputs) :].any():
+            yield self._ordered.fused()
         yield from staircase.offers(net)
         if self._is_gates:
             yield from boolean.offers_for_bits(net, self._gates)
@@ -122,6 +124,8 @@ class Runner:
         return bool(self.net.wiring.dense) or self._work.connections >= _BLAS_CONNECTIONS
 
     def _by_blas(self) -> Run | None:
-        if staircase.staircases(self.net) or (not self._is_wide and self._ordered.tables):
+        if staircase.staircases(self.net) or (
+            not self._is_wide and self._ordered.factors is not None
+        ):
             return None
         return BlasEngine(self.net, lambda table: self._in_order.choose(len(table))(table))

@@ -88,7 +88,7 @@ def offer(name: str, make: Any, net: Network, work: Workload) -> Offer[Any]:
     dense_bytes = sum(block.weights.nbytes for block in wiring.dense)
     per_link = 3e-11 if len(links) >= _WIDE_FAN_IN * sparse_units else 4e-10
     row = 3e-12 * dense_bytes + per_link * len(links)
-    row += 6e-10 * len(net.signals) + 3e-9 * work.smooth_units
+    row += 8e-10 * len(net.signals) + 3e-9 * work.smooth_units
     debts = [Debt(5e-5 * n_stages + 5e-6 * net.n_units + 1e-7 * len(links) + 5e-10 * dense_bytes)]
     debts += [_SCIPY] if len(links) > _SMALL_MATRIX // _CELLS_A_WEIGHT else []
     return Offer(name, make, tuple(debts), 8e-6, 3e-6 * n_stages + 2e-11 * dense_bytes, row)
