@@ -1,10 +1,13 @@
-"""Sizes, times and errors against pwlf and scikit-learn: python benchmarks/functions.py"""
+"""Sizes and times, and errors against pwlf and scikit-learn.
 
+python benchmarks/functions.py [units] [peers]
+"""
+
+import sys
 import warnings
 from statistics import geometric_mean
 
 import numpy as np
-import pwlf
 from sklearn.neural_network import MLPRegressor
 from threadpoolctl import threadpool_limits
 
@@ -24,6 +27,8 @@ def sizes(text, activation):
 
 def against_peers(text):
     """Each peer gets as many straight pieces, and the MLP is the best of five."""
+    import pwlf
+
     spec = limen.Function(text, {"x": CURVES[text]}, ERRORS[0])
     net, ours = timed(lambda: limen.build(spec, activation="relu"))
     train, test = (np.linspace(*spec.domain["x"], count)[:, None] for count in (1000, 200_001))
@@ -51,9 +56,7 @@ def against_peers(text):
     return errors[0] / errors[1], errors[0] / errors[2]
 
 
-if __name__ == "__main__":
-    warnings.simplefilter("ignore")
-    threadpool_limits(1)
+def units():
     header("Function", "Staircase", "s", "ReLU", "s", "Sigmoid", "s")
     for text in CURVES:
         row(
@@ -62,6 +65,18 @@ if __name__ == "__main__":
     bell = "exp(-(x^2 + y^2 + z^2))", dict.fromkeys("xyz", (-1, 1)), 1e-3
     net, seconds = timed(lambda: limen.build(limen.Function(*bell)))
     print(f"\n{bell[0]}: {net.n_hidden} hidden units, {net.verdict.status}, {seconds:.1f} s")
+
+
+def peers():
     header("Function", "ReLUs", "limen", "pwlf", "MLP", "Seconds: limen / pwlf")
     means = map(geometric_mean, zip(*map(against_peers, CURVES)))
     print("\nlimen's largest error is {:.2f} of pwlf's and {:.2f} of the MLP's".format(*means))
+
+
+PARTS = {"units": units, "peers": peers}
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")
+    threadpool_limits(1)
+    for name in sys.argv[1:] or PARTS:
+        PARTS[name]()

@@ -10,7 +10,9 @@ import shapely
 import limen
 from limen import Network, Region
 from limen.network import reference
-from limen.regions.proving.rounding import error_bounds, only_compares
+from limen.regions.proving import subdivision
+from limen.regions.proving.slabs import only_compares
+from limen.verify.rounding import error_bounds
 
 TRIANGLE = np.array([(0, 0), (1.1, 0.3), (0.2, 0.9)])
 NEVER = "o = 0*x + 0*y >= 1"
@@ -56,7 +58,9 @@ def triangle_network(corners, kind, through_linear):
 @pytest.mark.parametrize("through_linear", [False, True])
 @pytest.mark.parametrize("kind", [np.float64, np.float32])
 @pytest.mark.parametrize("seed", range(4))
-def test_a_triangle_is_right_just_outside_its_band(seed, kind, through_linear):
+def test_a_triangle_is_right_just_outside_its_band(seed, kind, through_linear, monkeypatch):
+    if seed % 2:  # as for a shape with many edges
+        monkeypatch.setattr(subdivision, "_FILTER_FROM", 0)
     chance = np.random.default_rng(seed)
     corners = (TRIANGLE + 0.1 * chance.random((3, 2)) + 10.0**seed * chance.normal(size=2)).round(3)
     shape, net = shapely.Polygon(corners), triangle_network(corners, kind, through_linear)
@@ -73,7 +77,7 @@ def test_a_triangle_is_right_just_outside_its_band(seed, kind, through_linear):
 def test_a_half_space_is_right_just_outside_its_band(width, kind):
     chance = np.random.default_rng(width)
     weights, names = chance.uniform(0.1, 1, width).round(2), [f"x{k}" for k in range(width)]
-    if kind is np.float32:
+    if kind is np.float32 and width > 6:  # there, the planes must be the very same
         weights = (64 * weights).round() / 64
     region = Region(" + ".join(f"{w}*{name}" for w, name in zip(weights, names)) + " >= 700")
     net = Network.from_layers([([weights.astype(kind)], np.array([-700], kind), "threshold")])
@@ -269,3 +273,86 @@ def test_class_labels_count():
     assert (
         limen.check(real("o = x >= 1; classes: [1, 0]", "x"), Region("x >= 1")).status == "refuted"
     )
+
+
+def test_errors_add_up_along_a_chain():
+    lines = [f"h{k + 1} = h{k} + 0.1" for k in range(400)]
+    net = real("; ".join(lines), "h0")
+    error = abs(Fraction(net([1000.0])[0]) - 1040)
+    assert error <= error_bounds(net, range(400), [0])[400] @ [1000, 1]
+
+
+def test_whole_numbers_too_can_round():
+    text = f"a = x >= 5; b = x <= 5.000001; s = {2**60}*a + b; o = s - {2**60}*a + a >= 2"
+    assert limen.check(real(text, "x"), Region("5 <= x <= 5.000001")).status == "refuted"
+
+
+def test_in_float32_even_a_comparison_rounds():
+    net = Network.from_layers([(np.float32([[1]]), np.float32([-0.5]), "threshold")])
+    assert net([0.5 - 1e-9])[0]
+    assert 1e-9 < limen.check(net, Region("x0 >= 0.5")).band < 1e-6
+
+
+def test_a_band_holds_all_along_a_plane_through_the_origin():
+    net = real("0.1*x >= 0.7*y")
+    band, y = limen.check(net, Region("0.1*x >= 0.7*y")).band, np.linspace(-1, 1, 999).round(9)
+    X = np.vstack([np.column_stack([7 * y, y + side * 1.1 * band]) for side in (-1, 1)])
+    assert net(X)[:, 0].tolist() == [Fraction(x) >= 7 * Fraction(y) for x, y in X]
+
+
+BOX = "a = x >= 0; b = x <= 4; c = y >= 0; d = y <= 4; "
+
+
+def test_two_halves_meet_without_a_crack_only_if_one_has_the_line():
+    halves = BOX + "e = x + 3*y {} 5; f = x + 3*y < 5; 2*a + 2*b + 2*c + 2*d + e + f >= 9"
+    assert (
+        "rounding included"
+        in limen.check(real(halves.format(">=")), shapely.box(0, 0, 4, 4)).detail
+    )
+    assert limen.check(real(halves.format(">")), shapely.box(0, 0, 4, 4)).status == "refuted"
+
+
+def test_a_hair_that_starts_in_the_band_is_refuted():
+    hair = "e = y >= 1; f = y <= 1.000001; g = x > 4; h = e + f + g >= 3; 4*h + a + b + c + d >= 4"
+    assert (
+        limen.check(real(BOX + hair), shapely.box(0, 0, 4, 4), tolerance=1e-3).status == "refuted"
+    )
+    disc = Region("x^2 + y^2 <= 1", tolerance=0.05)
+    *lines, last = str(limen.build(disc)).split("\noutputs")[0].split("\n")
+    for where in ("x >= 0.8", "x >= -2"):
+        slit = f"e = y >= 0.1; f = y <= 0.100001; g = {where}; slit = e + f + g >= 3"
+        cut = Network.parse("\n".join([*lines, slit, last.replace(" >=", " - slit >=")]))
+        assert limen.check(cut, disc).status == "refuted"
+
+
+def random_logic(chance, tests):
+    weights = chance.integers(-2, 3, len(tests))
+    terms = " + ".join(f"{weight}*t{k}" for k, weight in enumerate(weights))
+    return [f"t{k} = {test}" for k, test in enumerate(tests)] + [f"o = {terms} >= 1"]
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_random_ties_against_a_lattice(seed):
+    """With such small numbers, every cell and corner holds a point of the lattice of twelfths."""
+    chance = np.random.default_rng(seed)
+    sums = chance.choice(["x", "y", "x + y", "x - y", "2*x + y"], 4)
+    signs, bounds = chance.choice([">=", ">", "<=", "<"], 4), chance.integers(-1, 2, 4)
+    tests = [f"{total} {sign} {bound}" for total, sign, bound in zip(sums, signs, bounds)]
+    wanted = random_logic(chance, tests)
+    actual, changed = list(wanted), chance.integers(4)
+    actual[changed] = actual[changed].replace(signs[changed], signs[changed][0] + "=" * (seed % 2))
+    if seed % 3 == 0:
+        actual = ["p = relu(x)", "n = relu(-x)", *(line.replace("x", "(p - n)") for line in actual)]
+
+    def on_lattice(lines):
+        x, y = np.mgrid[-60:61, -60:61].reshape(2, -1)
+        compare = {">=": np.greater_equal, ">": np.greater, "<=": np.less_equal, "<": np.less}
+        forms = {"x": x, "y": y, "x + y": x + y, "x - y": x - y, "2*x + y": 2 * x + y}
+        own = [line.split()[-2] for line in lines[-5:-1]]
+        bits = [compare[s](forms[total], 12 * bound) for total, s, bound in zip(sums, own, bounds)]
+        return np.array([int(term.split("*")[0]) for term in lines[-1].split()[2:-2:2]]) @ bits >= 1
+
+    region = Region("; ".join(["inputs: x, y", *wanted, "outputs: o"]))
+    verdict = limen.check(real("; ".join([*actual, "outputs: o"])), region)
+    same = np.array_equal(on_lattice(wanted), on_lattice(actual))
+    assert verdict.status == ("proved" if same else "refuted")

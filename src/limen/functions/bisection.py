@@ -1,4 +1,4 @@
-"""Halving boxes until the distance between a network and a formula is bounded on each."""
+"""Interval branch and bound: halve boxes until a network's error is bounded on each."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -17,7 +17,9 @@ Encloser = Callable[
 ]  # from boxes, and the pieces that they lie in
 
 _BATCH = 1 << 14
-_CLOSENESS = 1.004
+_BATCH_COST = 100  # in boxes, however few it has
+_SUSPECTS = 8  # points that are tried as witnesses in each batch
+_CLOSENESS, _FLOOR = 1.004, 1e-9  # times the largest error seen, and the largest value
 
 
 class Bisection(NamedTuple):
@@ -48,7 +50,7 @@ def bisect(
                     for own in np.array_split(np.arange(len(low)), len(low) // _BATCH + 1)
                 ]
                 continue
-            budget -= len(low) + 100
+            budget -= len(low) + _BATCH_COST
             distances, middles = _distances(target, low, high, enclose(low, high, pieces))
             seen = max(seen, middles.max())
             open_ = ~(distances <= allowed(seen))
@@ -56,10 +58,12 @@ def bisect(
             volumes = ((high - low) / scale).prod(axis=1)
             advance(volumes[~open_].sum())
             last = open_ & ~boxes.can_halve(low, high, scale)
-            worst = np.argsort(-middles)[:8]
+            worst = np.argsort(-middles)[:_SUSPECTS]
             suspects = Interval(low, high).middle[worst[middles[worst] > allowed(seen)]]
             if (
-                len(suspects := np.vstack([suspects, low[last][:8], high[last][:8]]))
+                len(
+                    suspects := np.vstack([suspects, low[last][:_SUSPECTS], high[last][:_SUSPECTS]])
+                )
                 and (witness := refutes(suspects)) is not None
             ):
                 return Bisection(bound, 1, witness)
@@ -76,7 +80,7 @@ def largest_error(
     target: FormulaTarget, low: Array, high: Array, enclose: Encloser, budget: float
 ) -> float:
     """A bound that is close above the largest error, or infinity if the budget ran out."""
-    floor = 1e-9 * float(abs(target.known[1]).max())
+    floor = _FLOOR * float(abs(target.known[1]).max())
     outcome = bisect(target, low, high, enclose, budget, lambda seen: max(_CLOSENESS * seen, floor))
     return np.inf if outcome.unsettled else outcome.bound
 
@@ -107,7 +111,6 @@ def _distances(
         middles = abs(form.centre - net.centre)
         close = middles + abs(form.swings - net.swings).sum(axis=1) + form.rest + net.rest
         rough = np.maximum(whole.high - net.centre, net.centre - whole.low) + net.reach
-        sizes = abs(net.centre) + net.reach + np.fmin(close, rough)
-        return np.fmin(close, rough) + rounding_bound(
-            sizes, np.array(low.shape[1] + 4)
-        ), np.nan_to_num(middles)
+        bound = np.fmin(close, rough)
+        rounding = rounding_bound(abs(net.centre) + net.reach + bound, np.array(low.shape[1] + 4))
+        return bound + rounding, np.nan_to_num(middles)

@@ -8,7 +8,7 @@ from typing import final
 
 import numpy as np
 
-from limen.functions import boxes, grids
+from limen.functions import boxes, grids, simplices
 from limen.functions.composition import composed
 from limen.functions.corridor import corridor_around
 from limen.functions.decomposition import NotDecomposable
@@ -25,6 +25,9 @@ from limen.support.options import checked_effort
 _ACTIVATIONS = ("threshold", "relu", "sigmoid")
 _METHODS = ("textbook", "grid")
 _ROOM = 0.0005  # the share of the error that is left for rounding and for the proof
+_LEAST_ROOM = 2.0**-44  # of the function's largest value
+_ESTIMATE_CELLS = 4096  # from which a curve's units are estimated, to refuse it quickly
+_CLOSENESS, _FINEST = 1.002, 1e-14  # of the search for the least error
 
 
 @final
@@ -62,7 +65,7 @@ class Recipe:
     def part(self, target: Target, error: float) -> Subnetwork:
         """Within the error, and with room for its own rounding."""
         size = float(abs(target.known[1]).max())
-        room = max(_ROOM * error, 2.0**-44 * size)
+        room = max(_ROOM * error, _LEAST_ROOM * size)
         while room < error / 2:
             part = self._part(target, error - room)
             if (needed := _rounding(part, target)) <= room:
@@ -83,16 +86,16 @@ class Recipe:
         if self.activation == "threshold":
             return grids.box_part(target, grids.box_shape(target, error))
         if width <= grids.MOST_INPUTS and (
-            shape := grids.simplex_shape(target, error, best.n_hidden if best else math.inf)
+            shape := simplices.simplex_shape(target, error, best.n_hidden if best else math.inf)
         ):
-            grid = grids.simplex_part(target, shape)
+            grid = simplices.simplex_part(target, shape)
             best = grid if best is None or grid.n_hidden < best.n_hidden else best
         assert best is not None
         return best
 
     def _curve(self, target: Target, error: float) -> Subnetwork:
         if not (isinstance(target, SampledTarget) and target.is_table):
-            rises = np.diff(target.values(boxes.lattice(boxes.about(target.box, 4096))))
+            rises = np.diff(target.values(boxes.lattice(boxes.about(target.box, _ESTIMATE_CELLS))))
             if self.activation == "threshold":
                 require_units(abs(rises).sum() / (2 * error))
             else:
@@ -110,10 +113,7 @@ def _rounding(part: Subnetwork, target: Target) -> float:
     if part.n_inputs == 1 and (spline := Spline.of(part, part.n_hidden + 1, 0)):
         return spline.rounding(*target.box[:, 0])
     output = part.units[-1]
-    terms = np.array([*output.weights.values(), output.bias])
-    # Steps come on in order, so only their running sums are ever rounded.
-    ordered = part.n_inputs == 1 and part.units[0].activation == "threshold"
-    size = abs(terms.cumsum()).max() if ordered else abs(terms).sum()
+    size = np.abs([*output.weights.values(), output.bias]).sum()
     return 3 * float(rounding_bound(size, np.array(len(output.weights))))
 
 
@@ -129,7 +129,7 @@ def within_units(
     best, high, low = make(largest), largest, 0.0
     if size(best) > units:
         raise OptionError(f"this construction needs at least {size(best):,} hidden units")
-    while high > 1.002 * low:
+    while high > _CLOSENESS * low:
         error = math.sqrt(low * high) if low else high / 4
         try:
             parts = make(error)
@@ -139,6 +139,6 @@ def within_units(
             best, high = parts, error
         else:
             low = error
-        if high < 1e-14 * largest:
+        if high < _FINEST * largest:
             break
     return best, high

@@ -8,12 +8,14 @@ from limen.functions import bisection
 from limen.functions.corridor import corridor_around
 from limen.functions.decomposition import Decomposition, NotDecomposable
 from limen.functions.splines import Point, Spline, add_spline, corners
-from limen.functions.subnetwork import Subnetwork, require_units
+from limen.functions.subnetwork import RealUnit, Subnetwork, require_units
 from limen.functions.targets import FormulaTarget
 from limen.support.numbers import Array
 from limen.syntax.linear import Linear
 
-_ROUNDS = 12
+_ROUNDS, _FEWEST_ROUNDS = 12, 3
+_FIRST_SHARE = 1 / 300  # of each curve's range, as its error in the first round
+_CAUTION = 0.98  # each round that fails aims further below the error
 _SLACK = 0.99  # a spline's bound is proved to within a part of this
 _SUM_ROUNDING = 2.0**-40  # generous, to cover the decomposition's irrational constants too
 
@@ -24,7 +26,7 @@ def composed(target: FormulaTarget, error: float) -> Subnetwork:
     scales = np.array([np.ptp(link.curve.known[1]) or 1 for link in decomposition.links])
     if not np.isfinite(scales).all():
         raise NotDecomposable
-    errors, best = scales / 300, None
+    errors, best = _FIRST_SHARE * scales, None
     for number in range(_ROUNDS):
         paths = [
             corners(corridor_around(k.curve, e), e)
@@ -37,12 +39,13 @@ def composed(target: FormulaTarget, error: float) -> Subnetwork:
         sizes = np.array([len(path) - 1 for path in paths])
         if gains @ errors <= _SLACK * error and (best is None or sizes.sum() < best[0]):
             best = sizes.sum(), paths
-        if best is not None and number >= 2:
+        if best is not None and number + 1 >= _FEWEST_ROUNDS:
             break
         # A spline's size goes as one over the root of its error.
         costs, gains = sizes * np.sqrt(errors), np.maximum(gains, 1e-9 * error / scales)
         errors = (costs / gains) ** (2 / 3)
-        errors *= _SLACK * error * 0.98 ** (number * number / 4 + 0.2) / (gains @ errors or 1)
+        aim = _SLACK * error * _CAUTION ** (number * number / 4 + 0.2)
+        errors *= aim / (gains @ errors or 1)
         require_units((costs / np.sqrt(errors)).sum())
     if best is None:
         raise NotDecomposable
@@ -63,10 +66,10 @@ def composed_bound(part: Subnetwork, target: FormulaTarget, budget: float) -> fl
 
     def follow(wanted: Linear[int], as_output: bool) -> tuple[int, float] | None:
         """The signal that holds this sum, and how far it may be from the true one."""
-        if (alone := _alone(wanted, part.n_inputs * as_output)) is not None:
+        if (alone := _alone(wanted, part.n_inputs if as_output else 0)) is not None:
             return signals[alone], doubts[alone]
         terms = {signals[key]: float(weight) for key, weight in wanted.terms.items()}
-        if not waiting or part.unit(waiting[-1])[1:3] != (terms, float(wanted.constant)):
+        if not waiting or not _has_sum(part.unit(waiting[-1]), terms, float(wanted.constant)):
             return None
         slips = (
             abs(float(w)) * (doubts[k] + _SUM_ROUNDING * sizes[k]) for k, w in wanted.terms.items()
@@ -99,6 +102,10 @@ def _gains(decomposition: Decomposition, steepest: Sequence[float]) -> Array:
     return gains[first:]
 
 
+def _has_sum(unit: RealUnit, weights: dict[int, float], bias: float) -> bool:
+    return unit.weights == weights and unit.bias == bias
+
+
 def _alone(wanted: Linear[int], least: int) -> int | None:
     """The one signal that a sum is, if it is that and needs no unit."""
     plain = [*wanted.terms.values()] == [1] and not wanted.constant and min(wanted.terms) >= least
@@ -111,7 +118,7 @@ def _assembled(
     part, signals = Subnetwork(width), list(range(width))
 
     def signal_of(wanted: Linear[int], as_output: bool) -> int:
-        if (alone := _alone(wanted, width * as_output)) is not None:
+        if (alone := _alone(wanted, width if as_output else 0)) is not None:
             return signals[alone]
         terms = {signals[key]: float(weight) for key, weight in wanted.terms.items()}
         return part.add("linear", terms, float(wanted.constant))

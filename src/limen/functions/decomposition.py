@@ -24,8 +24,13 @@ class NotDecomposable(Exception):
     """The formula is too long, or a part of it has no finite range."""
 
 
-class Curve(NamedTuple):
-    """A curve of a sum. Signals are the inputs, and then the links."""
+def fits_floats(amount: Linear[int]) -> bool:
+    numbers = (*amount.terms.values(), amount.constant)
+    return all(1 / _LARGEST_WEIGHT < max(n, -n) < _LARGEST_WEIGHT for n in numbers if n)
+
+
+class CurveOfSum(NamedTuple):
+    """A link of the decomposition. Signals are the inputs, and then the links."""
 
     argument: Linear[int]
     curve: FormulaTarget  # over every value that the argument can truly have
@@ -42,15 +47,11 @@ class Decomposition:
         self._bases: dict[int, int | None] = {step: step for step in target.variables}
         self._sums = {step: Linear({axis: 1}) for axis, step in enumerate(target.variables)}
         self._flat = set(target.variables)  # each is a multiple of its base, plus a number
-        self.links: list[Curve] = []
+        self.links: list[CurveOfSum] = []
         for step in cone:
             self._place(step)
         self.result = self._sum(target.result)
-        sums = [self.result, *(link.argument for link in self.links)]
-        numbers = (n for each in sums for n in (*each.terms.values(), each.constant) if n)
-        if not all(
-            1 / _LARGEST_WEIGHT < max(number, -number) < _LARGEST_WEIGHT for number in numbers
-        ):
+        if not all(map(fits_floats, [self.result, *(link.argument for link in self.links)])):
             raise NotDecomposable
 
     def _place(self, index: int) -> int:
@@ -84,7 +85,7 @@ class Decomposition:
         if index not in self._flat and not rescales:
             argument, curve = self._sum(base), self._range(base)
             self.links.append(
-                Curve(argument, FormulaTarget(self._tape, index, [base], curve[:, None]))
+                CurveOfSum(argument, FormulaTarget(self._tape, index, [base], curve[:, None]))
             )
             return Linear({len(self._target.variables) + len(self.links) - 1: 1})
         if step.kind == "multiply" and not rescales:

@@ -13,7 +13,7 @@ from limen.functions import boxes
 from limen.functions.affine_arithmetic import Enclosures
 from limen.functions.bisection import Bisection, Encloser, bisect, spline_pieces
 from limen.functions.composition import composed_bound
-from limen.functions.grids import simplex_bound
+from limen.functions.simplices import simplex_bound
 from limen.functions.splines import Spline
 from limen.functions.subnetwork import Subnetwork
 from limen.functions.targets import AffineForm, FormulaTarget, Target
@@ -93,32 +93,22 @@ class OutputCheck:
     def _flat_pieces(self, part: Subnetwork, effort: float) -> Pieces | None:
         """Where inputs are only compared with numbers, the network is level on a grid's cells."""
         box, last = self.target.box, part.units[-1]
-        knots: list[list[float]] = [[] for _ in self.axes]
-        for unit in part.units[:-1]:
-            if unit.activation not in STEPS:
-                return None
-            if (axis := min(unit.weights, default=len(knots))) < len(knots):
-                if abs(sign := unit.weights[axis]) != 1 or len(unit.weights) > 1:
-                    return None
-                knot = -unit.bias * sign  # the first input on its right-hand side
-                later = (unit.activation == "strict") == (sign > 0)
-                knots[axis].append(math.nextafter(knot, math.inf) if later else knot)
-        if last.activation != "linear" or min(last.weights, default=len(knots)) < len(knots):
+        if (knots := _knots(part)) is None:
             return None
         starts = [np.unique([a, *(k for k in own if a < k <= b)]) for own, a, b in zip(knots, *box)]
-        cells = math.prod(map(len, starts))
-        ordered = staircases(self.net) is not None  # then it runs bit for bit as the reference
-        if cells * (1 if ordered else len(self.net.connections)) > effort * _RUN_WORK:
+        row_work = 1 if staircases(self.net) else self.net.wiring.n_connections
+        if math.prod(map(len, starts)) * row_work > effort * _RUN_WORK:
             return None
         low, high = boxes.between([np.append(own, end) for own, end in zip(starts, box[1])])
         levels = self._run(low)
         size = np.array(sum(map(abs, last.weights.values())) + abs(last.bias))
-        rounding = 0 if ordered else 2 * float(rounding_bound(size, np.array(len(last.weights))))
-        return (
-            low,
-            high,
-            lambda a, b, own: AffineForm(levels[own], np.zeros(a.shape), np.full(len(a), rounding)),
-        )
+        # Twice, since another engine may add the steps in another order.
+        rounding = 2 * float(rounding_bound(size, np.array(len(last.weights))))
+
+        def enclose(low: Array, high: Array, pieces: Array) -> AffineForm:
+            return AffineForm(levels[pieces], np.zeros(low.shape), np.full(len(low), rounding))
+
+        return low, high, enclose
 
     def _run(self, X: Array) -> Array:
         with np.errstate(all="ignore"):
@@ -133,3 +123,21 @@ class OutputCheck:
                 if self.wanted(point, float(values[self.output])) is not None:
                     return point
         return None
+
+
+def _knots(part: Subnetwork) -> list[list[float]] | None:
+    """For each input, the first values past each comparison; None if it is not only compared."""
+    *hidden, last = part.units
+    knots: list[list[float]] = [[] for _ in range(part.n_inputs)]
+    if last.activation != "linear" or any(source < part.n_inputs for source in last.weights):
+        return None
+    for unit in hidden:
+        if unit.activation not in STEPS:
+            return None
+        if (axis := min(unit.weights, default=part.n_inputs)) < part.n_inputs:
+            if abs(sign := unit.weights[axis]) != 1 or len(unit.weights) > 1:
+                return None
+            knot = -unit.bias * sign
+            is_before_the_step = (unit.activation == "strict") == (sign > 0)
+            knots[axis].append(math.nextafter(knot, math.inf) if is_before_the_step else knot)
+    return knots

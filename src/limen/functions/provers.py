@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from limen.functions.output_check import OutputCheck
 from limen.functions.targets import FormulaTarget, SampledTarget
 from limen.support.errors import NetworkError, OptionError
@@ -13,6 +15,7 @@ if TYPE_CHECKING:
     from limen.functions.spec import Function
 
 _NEARLY_ALL = 0.995
+_FINE = 1e-4  # of the function's range
 
 
 def output_checks(problem: Problem["Function"]) -> list[OutputCheck]:
@@ -65,7 +68,26 @@ def by_intervals(problem: Problem["Function"]) -> Outcome:
     return Proof(scope, "by interval arithmetic, rounding included")
 
 
-PROVERS: Sequence[Prover] = (by_sampling, by_rows, by_intervals)
+def by_linear_bounds(problem: Problem["Function"]) -> Outcome:
+    from limen.functions import piecewise_linear  # the verifier is seldom needed
+
+    return piecewise_linear.by_linear_bounds(problem)
+
+
+def by_linear_bounds_if_fine(problem: Problem["Function"]) -> Outcome:
+    """With several inputs, boxes would take too long to reach a very small error."""
+    check = problem.shared(output_checks)[0]
+    is_fine = check.error < _FINE * np.ptp(check.target.known[1])
+    return by_linear_bounds(problem) if is_fine and len(problem.inputs) > 1 else None
+
+
+PROVERS: Sequence[Prover] = (
+    by_sampling,
+    by_rows,
+    by_linear_bounds_if_fine,
+    by_intervals,
+    by_linear_bounds,
+)
 
 
 def _largest_miss(checks: Sequence[OutputCheck]) -> float:

@@ -16,6 +16,7 @@ from limen.verify.intervals import Interval
 SAMPLES = 20_000
 _SUSPECTS = 2_000  # boxes that are followed towards a pole or an undefined value
 _FIRST_BOXES = 256
+_PROBES = (0.29, 0.5, 0.83)  # uneven places along a chord, so that no wave hides between them
 _POINTLIKE = 2.0**-64  # of the domain's width
 
 
@@ -141,7 +142,7 @@ class SampledTarget(Target):
         first, last = self.values(low), self.values(high)
         strays = [
             abs(self.values(low + share * (high - low)) - first - share * (last - first))
-            for share in (0.29, 0.5, 0.83)
+            for share in _PROBES
         ]
         return 2 * np.max(strays, axis=0)
 

@@ -13,6 +13,7 @@ from limen.support.numbers import Array, Exact, exact
 from limen.verify.halfspaces import HalfSpace, plane_of
 
 MOST_FACETS = 100_000
+_FINEST, _ROOM = 1e-11, 1e-12  # of the coordinates: the least tolerance, and what rounding takes
 _HULL_FACETS = {3: MOST_FACETS, 4: 8_000, 5: 2_000, 6: 600}  # up to which a hull is quick
 
 
@@ -31,9 +32,9 @@ class Ball(NamedTuple):
     def facets(self, tolerance: float, dimension: int) -> list[HalfSpace]:
         """Their intersection has its boundary within the tolerance of the sphere."""
         scale = self.radius + math.hypot(*self.centre)
-        if tolerance < 1e-11 * scale:
+        if tolerance < _FINEST * scale:
             raise OptionError(f"a tolerance of {tolerance:g} is too fine for this ball in float64")
-        room = min(tolerance - 1e-12 * scale, self.radius / 2)
+        room = min(tolerance - _ROOM * scale, self.radius / 2)
         normals, cosine = _directions(len(self.axes), (self.radius - room) / (self.radius + room))
         # Facets are as far inside the sphere as corners are outside.
         distance = Fraction(2 * self.radius * cosine / (1 + cosine))

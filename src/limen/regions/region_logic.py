@@ -80,15 +80,13 @@ class RegionLogic:
         for name in inputs:
             builder.input(name, real=True)
         tests = dict(enumerate(self.tests, 1))
-        for signal, unit in list(graph.units.items()) if graph.depth == 1 else ():
-            if (
-                len(unit.weights) == 1
-                and (source := tests.get(*unit.weights))
-                and not unit.threshold
-            ):
-                assert isinstance(source, HalfSpace)
-                tests[signal] = source.negated()  # in place of an inverter
-                del graph.units[signal]
+        if graph.depth == 1:  # the opposite half-space takes the place of an inverter
+            for signal, (sources, threshold) in list(graph.units.items()):
+                if len(sources) == 1 and not threshold:
+                    (inverted,) = (tests[source] for source in sources)
+                    assert isinstance(inverted, HalfSpace)
+                    tests[signal] = inverted.negated()
+                    del graph.units[signal]
         read = {s for unit in graph.units.values() for s in unit.weights}
         read.update(output >> 1 for output in graph.outputs)
         first = [signal for signal in tests if signal in read]

@@ -115,7 +115,7 @@ def _areas(given: Mapping[Label | None, Sequence[Any]]) -> dict[Label | None, An
     if not areas:
         raise ReadError(f"there is no area here: {_why_no_area(skipped, faults)}")
     if faults:
-        more = f", and {len(faults) - 1:,} more" * (len(faults) > 1)
+        more = f", and {len(faults) - 1:,} more" if len(faults) > 1 else ""
         note(f"an invalid polygon was repaired ({faults[0]}{more})")
     if skipped:
         note(f"left out, for holding no area: {counted(len(skipped), 'line')} or points")

@@ -11,7 +11,8 @@ from limen.support.numbers import Array, rounding_bound
 _RANDOM_DIRECTIONS, _RANDOM_DIMENSIONS = 256, 4
 _SEPARATING_PENALTY, _STEADY_PENALTY = 1e-9, 1e-3  # on the weights
 _EMPHASES = (1, 10, 100, 1e4)  # on the other classes' points
-_NEWTON_STEPS, _REFIT = 40, 16
+_NEWTON_STEPS, _REFIT = 40, 16  # where classes mingle, fits are made for one cut in so many
+_MINGLED = 0.01  # of the points that are left: a cut that takes fewer shows that classes mingle
 
 
 class Cut(NamedTuple):
@@ -35,7 +36,7 @@ def peel(X: Array, y: Array, most: int, work: float) -> tuple[list[Cut], int] | 
             spread[spread == 0] = np.inf
             scaled = np.column_stack([(X - middle) / spread, np.ones(len(X))])
             # Where classes mingle, fits find no more than chance does, and cost far more.
-            mingled = X.shape[1] <= _RANDOM_DIMENSIONS and taken < len(X) / 100
+            mingled = X.shape[1] <= _RANDOM_DIMENSIONS and taken < _MINGLED * len(X)
             fitted = () if mingled and len(cuts) % _REFIT else labels
             found = [way[:-1] for label in fitted for way in _directions(scaled, y == label)]
             found.append(scaled[np.square(scaled).sum(axis=1).argmax(), :-1])  # always cuts one off

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import final
 
 from limen.circuits.threshold_graph import ThresholdGraph
+from limen.circuits.xag import TRUE
 from limen.regions.region_logic import RegionLogic, Test
 from limen.regions.rings import Point, Ring, cross, dot
 from limen.synthesis.constraints import Constraints
@@ -52,7 +53,7 @@ class PolygonLogic:
             for ring in (ring for part in parts for ring in part):
                 sides, own = self._sides[id(ring)], ring.laps
                 if set(ring.turns) == {own}:  # convex
-                    terms += [(self._gate(sides, own), 1), (1, -(own < 0))]
+                    terms += [(self._gate(sides, own), 1), (TRUE, -1 if own < 0 else 0)]
                     continue
                 laps += own
                 for first, last, turn in _runs(ring):

@@ -14,7 +14,7 @@ from typing import NamedTuple, final
 import numpy as np
 
 from limen.regions.balls import Ball
-from limen.regions.proving.rounding import relative_error, width_of
+from limen.regions.proving.slabs import relative_error, width_of
 from limen.support.numbers import Array, Exact, exact
 from limen.verify.cells import Cell
 from limen.verify.halfspaces import Plane, across, plane_of

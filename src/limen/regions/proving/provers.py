@@ -10,9 +10,9 @@ from limen.circuits.threshold_graph import ThresholdGraph
 from limen.logic import Logic
 from limen.regions.bodies import Solid
 from limen.regions.proving.bands import DOUBLE, EPSILON, SINGLE, Band
-from limen.regions.proving.comparison import Agreement, CellComparison, first_witness
-from limen.regions.proving.rounding import relative_error, width_of
+from limen.regions.proving.cell_comparison import Agreement, CellComparison, first_witness
 from limen.regions.proving.sign_tests import NotPiecewiseLinear
+from limen.regions.proving.slabs import relative_error, width_of
 from limen.regions.proving.subdivision import MOST_DIMENSIONS
 from limen.regions.proving.unfolding import Unfolded, Unfolding, require_real
 from limen.support import progress

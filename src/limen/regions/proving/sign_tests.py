@@ -9,10 +9,11 @@ import numpy as np
 
 from limen.network.activations import Activation, Curvature
 from limen.network.network import Network
-from limen.regions.proving.rounding import error_bounds, only_compares
+from limen.regions.proving.slabs import only_compares
 from limen.support.errors import NetworkError, excerpt
 from limen.support.numbers import Array
 from limen.syntax.linear import Linear, total
+from limen.verify.rounding import error_bounds
 
 _BY_SIGN = (Activation.LINEAR, Activation.SIGMOID, Activation.TANH)  # a lone output, that is
 
@@ -30,7 +31,7 @@ class SignTest(NamedTuple):
     strict: bool
     logical: Linear[int]  # what the sum takes from Boolean signals
     sources: frozenset[int]
-    error: Array  # as in `rounding`
+    error: Array  # as in `verify.rounding`
     key: Hashable  # None if floats decide it exactly
     sign: int = 1  # tests with one key have the same float sum, times this
 

@@ -11,13 +11,13 @@ from limen.network.activations import Activation
 from limen.network.graph import cone
 from limen.network.network import Network
 from limen.regions.proving.linear_regions import LinearRegion, LinearRegions, Signs
-from limen.regions.proving.rounding import Slab, width_of
 from limen.regions.proving.sign_tests import (
     NotPiecewiseLinear,
     SignTest,
     sign_tests,
     with_boolean_outputs,
 )
+from limen.regions.proving.slabs import Slab, width_of
 from limen.regions.region_logic import RegionLogic
 from limen.support.errors import NetworkError, excerpt
 from limen.support.numbers import Exact, whole_multiples

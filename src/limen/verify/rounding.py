@@ -1,27 +1,18 @@
 """Forward error analysis: how far each float sum of a network can be from the exact one.
 
 A bound is a vector b, and stands for b @ (|x0|, |x1|, ..., 1). It holds in whatever order a sum is
-taken, and ReLU units pass it on unchanged.
+taken, and ReLU units pass it on unchanged. Boolean signals are taken to be right.
 """
 
-from collections.abc import Hashable, Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from limen.network.network import Network
-from limen.support.numbers import Array, survives_float
-from limen.verify.halfspaces import Plane, unit_scaled
+from limen.support.numbers import Array
 
 _SAFETY = 1.01  # covers products of errors, and the rounding of the bounds themselves
 _OTHER_ROUNDINGS = 3  # besides the additions: of the source, of the weight, and of their product
-
-
-class Slab(NamedTuple):
-    """The points around a test's plane at which its float sum may have any sign."""
-
-    key: Hashable  # tests with one key have the same float sum, or its negation
-    error: tuple[float, ...]  # a bound, for the plane scaled to a largest weight of 1
 
 
 def error_bounds(net: Network, units: Iterable[int], axes: Sequence[int]) -> dict[int, Array]:
@@ -55,34 +46,3 @@ def _sums_whole_numbers(net: Network, unit: int, errors: Array, size: Array, mos
     if errors.any() or size[:-1].any() or size[-1] > most:
         return False
     return all(number.denominator == 1 for number in net.exact_numbers(unit))
-
-
-def only_compares(net: Network, unit: int) -> bool:
-    """Whether a unit's float sum always has the sign of the exact one."""
-    sources = net.wiring.terms_of(unit)[0]
-    if net.wiring.single[unit] or not len(sources) or sources.max() >= len(net.inputs):
-        return False
-    *weights, bias = net.exact_numbers(unit)
-    sizes = [max(weight, -weight) for weight in weights]
-    if len(sizes) == 2:
-        return not bias and sizes == [1, 1]
-    if len(sizes) > 2 or sizes[0] < 1:  # a product with a small weight may underflow
-        return False
-    is_power_of_two = sizes[0].denominator == 1 and sizes[0].numerator.bit_count() == 1
-    return not bias or (is_power_of_two and survives_float(bias))
-
-
-def width_of(plane: Plane, error: Sequence[float], reach: float) -> float:
-    """How far a slab extends from its plane, where no coordinate is past `reach`."""
-    (row,) = unit_scaled([plane], len(plane) - 1)
-    if not (normal := row[:-1]).any():
-        return 0
-    limits = np.full(len(normal), reach)
-    if np.count_nonzero(normal) == 1:  # then that coordinate is known, all along the plane
-        limits[normal != 0] = _SAFETY * abs(row[-1])
-    return float((limits @ error[:-1] + error[-1]) / np.linalg.norm(normal))
-
-
-def relative_error(plane: Plane, share: float) -> list[float]:
-    """The bound for a plane each of whose numbers may be off by this share of itself."""
-    return (share * abs(unit_scaled([plane], len(plane) - 1)[0])).tolist()

@@ -8,7 +8,7 @@ import numpy as np
 
 from limen.network.labels import as_decisions
 from limen.regions.proving.bands import DOUBLE, SINGLE, Band, SurfaceBand
-from limen.regions.proving.rounding import Slab
+from limen.regions.proving.slabs import Slab
 from limen.regions.proving.subdivision import Branch, Subdivision
 from limen.regions.proving.unfolding import Unfolded
 from limen.support import progress
