@@ -432,12 +432,14 @@ class Network:
         Parameters
         ----------
         X, **named
-            As for calling the network.
+            As for calling the network. A transcriber takes a text, the path of a sound or a
+            picture, an array of shape (ticks, inputs), or a list of these.
 
         Returns
         -------
         label or ndarray of shape (rows,)
-            The class of the largest output. The first wins a tie.
+            The class of the largest output. The first wins a tie. A transcriber gives a text,
+            or a list of them.
 
         Raises
         ------
@@ -450,6 +452,10 @@ class Network:
         >>> net.predict([[1], [9]]).tolist()
         ['plum', 'melon']
         """
+        if self.meaning.vocabulary is not None:
+            from limen.sequences.decoding import transcribe
+
+            return transcribe(self, X)
         table, one_row = self._rows(X, named)
         labels = label_rows(self, self._runner.for_rows.choose(len(table))(table))
         return labels[0] if one_row else labels
@@ -586,10 +592,11 @@ class Network:
         Parameters
         ----------
         text : str
+            For a transcriber of sounds or pictures, a file's path.
 
         Returns
         -------
-        ndarray of bools, of shape (characters, inputs)
+        ndarray of shape (ticks, inputs)
 
         Raises
         ------
@@ -601,6 +608,10 @@ class Network:
         >>> Network.parse("y = digit >= 1; alphabet: [[[48, 57]]]").encode("a7").tolist()
         [[False], [True]]
         """
+        if self.meaning.framing is not None:
+            from limen.sequences.frames import frames_of
+
+            return frames_of(self.meaning.framing, text)
         return self._runner.alphabet.encode(text)
 
     def matches(self, text: str | Sequence[str]) -> Any:
