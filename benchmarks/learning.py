@@ -1,5 +1,8 @@
-"""Whole `fit` calls on Fashion-MNIST, against peers: python benchmarks/learning.py [perceptron|mlp]
+"""Whole `fit` calls on Fashion-MNIST, against peers, on one thread.
 
+python benchmarks/learning.py [perceptron] [mlp] [default]
+
+`mlp` is three epochs of the same layer and batch, and `default` is the MLP with no options.
 The data is Debian's dataset-fashion-mnist, or in the folder that FASHION_MNIST names.
 """
 
@@ -14,12 +17,13 @@ from scipy import sparse
 from sklearn import linear_model, neural_network
 from threadpoolctl import threadpool_limits
 
-from common import header, row
+from common import best_time, header, row, timed
 from limen.learn import MLPClassifier, Perceptron
 from limen.tables import read_idx
 
 FOLDER = Path(os.environ.get("FASHION_MNIST", "/usr/share/datasets/fashion-mnist"))
-SEEDS, EPOCHS, MLP_EPOCHS = range(5), 5, 3
+SEEDS, EPOCHS, MLP_EPOCHS = range(3), 5, 3
+SHAPE = {"hidden_layer_sizes": (256,), "batch_size": 128}
 
 
 def load(part):
@@ -72,27 +76,57 @@ def compare(job, ours, peers, *data):
         theirs, their_score = measure(peer, *data)
         times = f"{seconds:.2f}", f"{theirs:.2f}", f"{theirs / seconds:.1f}x"
         row(job, name, *times, f"{score:.1f} / {their_score:.1f}")
+    return seconds
 
+
+def perceptrons(X, y, test, wanted):
+    ours = estimator(Perceptron, max_iter=EPOCHS, tol=None)
+    rule = {"loss": "perceptron", "learning_rate": "constant", "eta0": 1, "penalty": None}
+    peer = estimator(linear_model.SGDClassifier, average=True, max_iter=EPOCHS, tol=None, **rule)
+    peers = {"scikit-learn": peer}
+    compare("perceptron, 10 classes", ours, peers | {"mlpack": in_mlpack}, X, y, test, wanted)
+    compare("perceptron, 2 classes", ours, peers, X, y < 5, test, wanted < 5)
+    compare("perceptron, sparse", ours, peers, sparse.csr_matrix(X), y, test, wanted)
+
+
+def equal_epochs(X, *rest):
+    options = SHAPE | {"max_iter": MLP_EPOCHS}
+    peers = {
+        "scikit-learn": estimator(neural_network.MLPClassifier, **options),
+        "PyTorch": in_torch,
+    }
+    seconds = compare("MLP", estimator(MLPClassifier, **options), peers, X, *rest)
+    # Each layer has a product forward and one for its gradient; the second also passes deltas back.
+    products = MLP_EPOCHS * len(X) * (2 * 784 * 256 + 3 * 256 * 10)
+    square = X[:784]
+    least = best_time(lambda: square @ square.T.copy()) * products / 784**3
+    times = f"{seconds:.2f}", f"{least:.2f}", f"{least / seconds:.0%} of its peak"
+    row("MLP", "BLAS, for the products alone", *times, "")
+
+
+def defaults(X, y, test, wanted):
+    peer, seconds, scores = neural_network.MLPClassifier(random_state=0, **SHAPE), [0], [0]
+    for _ in range(15):
+        seconds.append(seconds[-1] + timed(lambda: peer.partial_fit(X, y, classes=np.arange(10)))[1])
+        scores.append(peer.score(test, wanted))
+    jobs = {"MLP, by default": ({}, 15), "MLP, two epochs": (SHAPE | {"max_iter": 2}, 10)}
+    for job, (options, epochs) in jobs.items():
+        ours, score = measure(estimator(MLPClassifier, **options), X, y, test, wanted)
+        times = f"{ours:.2f}", f"{seconds[epochs]:.2f}", f"{seconds[epochs] / ours:.1f}x"
+        row(
+            job,
+            f"scikit-learn, {epochs} epochs",
+            *times,
+            f"{score:.1f} / {100 * scores[epochs]:.1f}",
+        )
+
+
+PARTS = {"perceptron": perceptrons, "mlp": equal_epochs, "default": defaults}
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     threadpool_limits(1)
-    (X, y), (test, wanted) = load("train"), load("t10k")
+    data = *load("train"), *load("t10k")
     header("Job", "Peer", "limen, s", "Peer, s", "Ratio", "Accuracy, %: limen / peer")
-    if "mlp" not in sys.argv:
-        ours = estimator(Perceptron, max_iter=EPOCHS, tol=None)
-        rule = {"loss": "perceptron", "learning_rate": "constant", "eta0": 1, "penalty": None}
-        peer = estimator(
-            linear_model.SGDClassifier, average=True, max_iter=EPOCHS, tol=None, **rule
-        )
-        peers = {"scikit-learn": peer}
-        compare("perceptron, 10 classes", ours, peers | {"mlpack": in_mlpack}, X, y, test, wanted)
-        compare("perceptron, 2 classes", ours, peers, X, y < 5, test, wanted < 5)
-        compare("perceptron, sparse", ours, peers, sparse.csr_matrix(X), y, test, wanted)
-    if "perceptron" not in sys.argv:
-        shape = {"hidden_layer_sizes": (256,), "batch_size": 128, "max_iter": MLP_EPOCHS}
-        peers = {
-            "scikit-learn": estimator(neural_network.MLPClassifier, **shape),
-            "PyTorch": in_torch,
-        }
-        compare("MLP", estimator(MLPClassifier, **shape), peers, X, y, test, wanted)
+    for part in sys.argv[1:] or PARTS:
+        PARTS[part](*data)
