@@ -3,7 +3,7 @@ from .by_hand.record import Step
 from .evaluation import LearningReport, evaluate
 from .generator import Generator
 from .hebb import Hebb
-from .hopfield import Hopfield
+from .hopfield.estimator import Hopfield
 from .mlp import MLPClassifier, MLPRegressor
 from .perceptron import Perceptron
 from .rbm import RBM
