@@ -107,7 +107,8 @@ def equal_epochs(X, *rest):
 def defaults(X, y, test, wanted):
     peer, seconds, scores = neural_network.MLPClassifier(random_state=0, **SHAPE), [0], [0]
     for _ in range(15):
-        seconds.append(seconds[-1] + timed(lambda: peer.partial_fit(X, y, classes=np.arange(10)))[1])
+        _, taken = timed(lambda: peer.partial_fit(X, y, classes=np.arange(10)))
+        seconds.append(seconds[-1] + taken)
         scores.append(peer.score(test, wanted))
     jobs = {"MLP, by default": ({}, 15), "MLP, two epochs": (SHAPE | {"max_iter": 2}, 10)}
     for job, (options, epochs) in jobs.items():

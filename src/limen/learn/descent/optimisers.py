@@ -11,9 +11,10 @@ from typing import Any, NamedTuple, final
 import numpy as np
 
 from limen.learn.descent.parameters import Parameters
-from limen.support.jit import compilable, compiled
+from limen.support.jit import compilable, compiled, repays
 from limen.support.numbers import Array
 
+_NUMPY_SECONDS = 2.5e-9  # that NumPy takes longer than the kernel, for one weight and step
 _TINY = 1e-25  # moments are kept from falling below this, since denormal numbers are slow
 
 
@@ -55,7 +56,12 @@ class Optimiser(ABC):
     def __init__(self, parameters: Parameters) -> None:
         self.parameters = parameters
         self.steps = 0
-        self.compiled = False  # set it where the job is long enough to repay loading Numba
+        self.compiled = False
+
+    def expect(self, steps: int) -> None:
+        """Be told that so many steps are coming, and use compiled code if they repay it."""
+        seconds = _NUMPY_SECONDS * len(self.parameters.values) * steps
+        self.compiled = repays(_adam_in_place, seconds)
 
     @abstractmethod
     def step(self, rate: float, *, penalty: float = 0, decay: float = 0) -> None:

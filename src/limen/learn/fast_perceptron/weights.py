@@ -8,10 +8,10 @@ from scipy import sparse
 
 from limen.learn.fast_perceptron.kernel import TOGETHER, learn
 from limen.learn.scaling import Scaling
-from limen.support.jit import compiled
+from limen.support.jit import LOAD_SECONDS, compiled
 from limen.support.numbers import Array
 
-_PYTHON_WORK = 400_000  # multiplications, which cost about what loading the kernel does
+_PYTHON_SECONDS, _ROW_OVERHEAD = 1e-6, 8  # for a multiplication; and as so many more for a row
 _PIECE_CELLS = 1 << 26  # between two looks at Ctrl-C
 
 
@@ -67,8 +67,9 @@ class ScaledWeights(NamedTuple):
         else:
             rows = X.reshape(-1), np.arange(len(X) + 1) * X.shape[1], None
         width, mistakes = 1 + len(rows[0]) // X.shape[0], 0
-        small = (self.clock[0] + len(order)) * (width + 8) * len(self.raw) < _PYTHON_WORK
-        run = learn if small else compiled(learn)
+        products = (self.clock[0] + len(order)) * (width + _ROW_OVERHEAD) * len(self.raw)
+        # The kernel adds in another order, so the job alone chooses, and a fit repeats.
+        run = compiled(learn) if products * _PYTHON_SECONDS > LOAD_SECONDS else learn
         for piece in np.array_split(order, 1 + len(order) * width // _PIECE_CELLS):
             with np.errstate(invalid="ignore"):
                 if (found := run(rows, piece, labels, rates, margin, self)) < 0:

@@ -39,6 +39,7 @@ def learn_velocity(
     sizes = [data.shape[1] + len(_WAVES), *hidden, data.shape[1]]
     layers = Layers(sizes, Activation.RELU, Activation.LINEAR, np.float32, chance)
     adam, shares = Adam(layers.parameters), np.full(batch_size, 1 / batch_size, np.float32)
+    adam.expect(schedule.steps)
     losses = np.zeros(schedule.steps)
     with progress.task("learning", schedule.steps) as advance, np.errstate(all="ignore"):
         for step in range(schedule.steps):

@@ -12,10 +12,10 @@ from limen.learn.hopfield.memory import RULES, Memory
 from limen.learn.rows import dense
 from limen.network.encoding import Encoding
 from limen.network.network import Network
-from limen.support.jit import compilable, compiled
+from limen.support.jit import compilable, fastest
 from limen.support.numbers import Array
 
-_PYTHON_CELLS = 1 << 18
+_PYTHON_SECONDS = 1e-7  # for each weight and cue, in a recall
 
 
 @compilable
@@ -144,7 +144,7 @@ class Hopfield(Learner):
         states, weights = self._states(X), self._memory.weights
         fields, moving, before = states @ weights, np.ones(len(states), bool), None
         periods, energies = np.zeros(len(states), int), [self._energies(states, fields)]
-        sweep = _sweep if states.size * len(weights) < _PYTHON_CELLS else compiled(_sweep)
+        sweep = fastest(_sweep, _PYTHON_SECONDS * states.size * len(weights))
         while len(energies) <= self.max_iter and not periods.all():
             if self.update == "asynchronous":
                 sweep(weights, states, fields, moving)

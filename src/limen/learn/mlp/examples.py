@@ -8,9 +8,10 @@ from scipy import sparse
 
 from limen.learn.rows import dense
 from limen.learn.scaling import Scaling
-from limen.support.jit import compilable, compiled, prefetch
+from limen.support.jit import compilable, compiled, prefetch, repays
 from limen.support.numbers import Array
 
+_NUMPY_SECONDS = 5e-9  # for a cell; set high, since Adam's kernel has usually loaded Numba
 _LINE = 16  # float32 numbers in a line of the cache
 
 
@@ -32,10 +33,14 @@ class Scaler:
         exact = np.float64 if scaling.is_far else dtype
         self._centre, self._gain = scaling.centre.astype(exact), (1 / scaling.scale).astype(exact)
         self._dtype = dtype
-        self.compiled = False
+        self._compiled = False
+
+    def expect(self, rows: int) -> None:
+        """Be told that so many rows are coming, and use compiled code if they repay it."""
+        self._compiled = repays(_gather, _NUMPY_SECONDS * len(self._gain) * rows)
 
     def __call__(self, X: Any, rows: Array) -> Array:
-        if self.compiled and not sparse.issparse(X):
+        if self._compiled and not sparse.issparse(X):
             batch = np.empty((len(rows), X.shape[1]), self._dtype)
             compiled(_gather)(X, rows, self._centre, self._gain, batch)
             return batch

@@ -18,7 +18,6 @@ from limen.support import progress
 from limen.support.numbers import Array
 
 BLOCK_ROWS = 4096
-_COMPILED_WORK = 400_000_000  # weights times steps: NumPy takes as long as Numba takes to load
 _COOLING_SHARE = 0.1  # of the epochs so far, in which the rate falls to 0 if a run ends early
 _SNAPSHOT_WEIGHTS = 10_000  # a larger network keeps no snapshots
 _SNAPSHOT_GROWTH = 1.25  # from one snapshot's epoch to the next
@@ -64,8 +63,8 @@ class Training:
     def run(self, examples: Examples, order: Array, held: Array, recipe: Recipe) -> None:
         """Learn from the rows in `order`. If any are `held`, keep the weights best on those."""
         values, batches = self.layers.parameters.values, math.ceil(len(order) / recipe.batch_size)
-        work = len(values) * (self._optimiser.steps + recipe.epochs * batches)
-        self._optimiser.compiled = self._scaler.compiled = work >= _COMPILED_WORK
+        self._optimiser.expect(recipe.epochs * batches)
+        self._scaler.expect(recipe.epochs * len(order))
         rates = _rates(recipe, recipe.epochs * batches)
         best, kept, idle, left = (-np.inf, -np.inf), None, 0, recipe.epochs
         self._take_snapshot()
