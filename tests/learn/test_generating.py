@@ -126,6 +126,21 @@ def test_an_rbm_refuses_to_sample_measurements(name):
             call()
 
 
+def test_both_rules_through_the_command(cli, sampled, corpus, tmp_path):
+    geyser, net = corpus.parent / "tables/geyser.csv", tmp_path / "g.limen"
+    status, _, error = cli("learn", geyser, "--rule", "rbm", "--epochs", 1, "-o", net)
+    assert (status, "rule generator" in error, net.exists()) == (2, True, False)
+    assert cli("learn", geyser, "--rule", "generator", "--hidden", "64,64", "-o", net)[0] == 0
+    samples, data = sampled(net, 272), pd.read_csv(geyser)[["duration", "waiting"]]
+    assert samples.dtypes.to_dict() == data.dtypes.to_dict()
+    assert told_apart(samples.to_numpy(), data.to_numpy()) < 0.58
+    bars = tmp_path / "bars.csv"
+    np.savetxt(bars, bars_and_stripes(), "%d", ",")
+    assert cli("learn", bars, "--rule", "rbm", "-o", net)[0] == 0
+    rows = [*map(tuple, sampled(net, 200, "--ticks", 5).to_numpy().tolist())]
+    assert len({*rows} & {*map(tuple, bars_and_stripes().tolist())}) > 24
+
+
 def test_imagine_gives_different_pictures(sampled):
     pictures = sampled("imagine", 30).to_numpy().reshape(30, 28, 28)
     assert pictures.min() == 0 and pictures.max() <= 1

@@ -102,7 +102,7 @@ def _data(path: str, net: Network, samples: Array) -> Array:
     elif tables.is_idx(path):
         data = tables.read_idx_rows(path)
     else:
-        are_bits = np.isin(samples, (0, 1)).all(axis=0)
+        are_bits = [bool(np.isin(column, (0, 1)).all()) for column in samples.T]
         columns = tuple(map(_column, net.outputs, range(len(are_bits)), are_bits))
         encoding = Encoding(columns, width=len(columns))
         with tables.opened(path) as table:

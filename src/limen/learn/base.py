@@ -16,6 +16,7 @@ from limen.network.builder import Builder
 from limen.network.encoding import Encoding, fit_encoding
 from limen.network.encoding.raw import column_keys
 from limen.network.network import Network
+from limen.support.numbers import Array
 
 _NO_TARGET = "no_validation"  # scikit-learn's word
 
@@ -26,6 +27,7 @@ class Learner(BaseEstimator, ABC):  # type: ignore[misc]
     _allowed: ClassVar[Mapping[str, Allowed]]  # for each parameter
     _encodes: ClassVar[bool] = True  # whether a table may have text and gaps
     encoding_: Encoding
+    feature_names_in_: Array
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -92,7 +94,8 @@ class Learner(BaseEstimator, ABC):  # type: ignore[misc]
     def _fit_table(self, X: Any, y: Any, **checks: Any) -> Any:
         self.encoding_ = self._table_encoding(X)
         self.n_features_in_ = self.encoding_.width
-        vars(self).pop("feature_names_in_", None)
+        if hasattr(self, "feature_names_in_"):
+            del self.feature_names_in_
         if (keys := column_keys(X)) and all(isinstance(key, str) for key in keys):
             self.feature_names_in_ = np.array(keys, object)
         rows = len(X[keys[0]] if keys else X)
@@ -108,7 +111,7 @@ class Learner(BaseEstimator, ABC):  # type: ignore[misc]
         if self.encoding_.has_gaps or len(self.encoding_.inputs) != X.shape[1]:
             require_finite(X)
         if hasattr(self, "feature_names_in_"):
-            self.encoding_ = self.encoding_.renamed(self.feature_names_in_)
+            self.encoding_ = self.encoding_.renamed(self.feature_names_in_.tolist())
         return found
 
     def _arrays(self, X: Any, y: Any, **checks: Any) -> Any:

@@ -17,7 +17,7 @@ def wanted_outputs(net: Network, target: Any) -> Array:
     classes = net.classes or ()
     if np.isscalar(target) and target in classes:
         # With a class more than there are outputs, the first is the one where none fires.
-        return np.eye(len(classes))[classes.index(target), -len(net.outputs) :]  # type: ignore[arg-type]
+        return np.eye(len(classes))[classes.index(target), -len(net.outputs) :]
     try:
         (wanted,) = as_points(net.outputs, target, {})[0]
     except (InputError, ValueError):
@@ -52,5 +52,5 @@ def _cross_entropy(net: Network, units: Array, sums: Array, wanted: Array) -> tu
     if kinds == {Activation.SOFTMAX} and sorted(units) in map(list, net.groups):
         if not np.array_equal(wanted, np.eye(len(wanted))[wanted.argmax()]):
             raise InputError("cross-entropy over a softmax takes one class as its target")
-        return cross_entropy(sums[units, None], wanted.argmax(keepdims=True)[None])
+        return cross_entropy(sums[units, None], np.array([[wanted.argmax()]]))
     raise OptionError("cross-entropy needs outputs that are sigmoids, or one whole softmax")

@@ -13,9 +13,9 @@ from limen.learn import allowed
 from limen.learn.backpropagation import Layers, forward
 from limen.learn.base import Learner, builder_over
 from limen.learn.descent.optimisers import SGD, Adam, Optimiser
-from limen.learn.errors import DataError
 from limen.learn.mlp import defaults
-from limen.learn.mlp.examples import Examples, Scaler
+from limen.learn.mlp.examples import Examples, Scaler, hold_out
+from limen.learn.mlp.folding import Folding
 from limen.learn.mlp.starting import Start, start_from
 from limen.learn.mlp.training import BLOCK_ROWS, Recipe, Training
 from limen.learn.rows import merged
@@ -158,12 +158,13 @@ class MLP(Learner):
         # Least squares goes on to fit the noise, and a classifier's labels suffer far less.
         usually_stops = is_regressor and len(order) >= defaults.VALIDATED_ROWS
         if not partial and self._given("early_stopping", usually_stops):
-            order, held = self._hold_out(order, None if is_regressor else y)
+            classes = None if is_regressor else y
+            order, held = hold_out(order, classes, self.validation_fraction, training.chance)
         values = training.layers.parameters.values
         start = values.copy() if self.init is not None and not partial else None
         training.run(examples, order, held, self._recipe(len(order), partial))
         if start is not None and self._is_scaled:
-            self._keep_better(start, examples, held if len(held) else order)
+            training.keep_better(start, examples, held if len(held) else order)
         self.loss_curve_, self.loss_ = training.losses, training.losses[-1]
         self.validation_losses_ = training.held_losses
         self.validation_scores_ = training.held_scores or None
@@ -173,28 +174,28 @@ class MLP(Learner):
         return self
 
     def _begin(self, X: Any, y: Array, rows: Array) -> None:
-        self._scaling = Scaling.of(X, rows) if self._is_scaled else Scaling.none(X.shape[1])
-        last, self._target_scaling = self._last_layer(y, rows)
+        scaling = Scaling.of(X, rows) if self._is_scaled else Scaling.none(X.shape[1])
+        last, of_targets = self._last_layer(y, rows)
+        self._folding = Folding(scaling, of_targets)
         hidden, sizes = _HIDDEN[self.activation], np.ravel(self.hidden_layer_sizes).tolist()
         start = None if self.init is None else self._start(self.init, X)
         if start is not None:
             hidden, sizes = start.hidden, [len(biases) for _, biases in start.layers[:-1]]
-        sizes = [X.shape[1], *sizes, len(self._target_scaling.scale)]
+        sizes = [X.shape[1], *sizes, len(of_targets.scale)]
         limits.require(sum(map(math.prod, pairwise(sizes))), limits.CELLS, "weights")
-        is_far = self._scaling.is_far or self._target_scaling.is_far
-        self._dtype = np.float64 if is_far else X.dtype
+        self._dtype = np.float64 if self._folding.is_far else X.dtype
         # Scaled numbers need no more than float32, which is twice as fast.
         dtype = np.float32 if self._is_scaled and start is None else self._dtype
         chance = check_random_state(self.random_state)
         layers = Layers(sizes, hidden, last, dtype, chance)
         if start is not None:
-            self._unfold(start, layers)
+            layers.parameters.values[:] = self._folding.scaled(start.layers)
         self._is_softened = start is not None and start.net.boolean[X.shape[1] :].any()
         optimiser: Optimiser = Adam(layers.parameters)
         if self.solver == "sgd":
             optimiser = SGD(layers.parameters, self.momentum, self.nesterovs_momentum)
-        loss_units = self._target_scaling.scale**2 if last == Activation.LINEAR else np.ones(1)
-        scaler = Scaler(self._scaling, dtype)
+        loss_units = of_targets.scale**2 if last == Activation.LINEAR else np.ones(1)
+        scaler = Scaler(scaling, dtype)
         self._training = Training(layers, optimiser, scaler, loss_units, chance)
         self._first_rows = len(rows)
 
@@ -205,17 +206,6 @@ class MLP(Learner):
         if all(self.encoding_.real_inputs):
             self.encoding_ = self.encoding_.renamed(init.inputs)
         return start
-
-    def _hold_out(self, rows: Array, labels: Array | None) -> tuple[Array, Array]:
-        """The rows to learn from, and those to judge by: the same share of each class."""
-        rows = self._training.chance.permutation(rows)
-        if labels is not None:
-            rows = rows[np.argsort(labels[rows], kind="stable")]
-        count = max(1, math.ceil(self.validation_fraction * len(rows)))
-        if count >= len(rows):
-            raise DataError("early stopping leaves no row to learn from")
-        places = ((np.arange(count) + 0.5) * len(rows) / count).astype(int)
-        return np.sort(np.delete(rows, places)), rows[places]
 
     def _recipe(self, rows: int, partial: bool) -> Recipe:
         size = min(rows, self._given("batch_size", defaults.batch_size(rows)))
@@ -252,31 +242,8 @@ class MLP(Learner):
             return defaults.peak_rate(self._training.layers.sizes)
         return defaults.constant_rate(self._first_rows, self._training.layers.sizes[0])
 
-    def _keep_better(self, start: Array, examples: Examples, rows: Array) -> None:
-        """Go back to a start that learning did not improve on."""
-        values = self._training.layers.parameters.values
-        learned, loss = values.copy(), self._training.evaluate(examples, rows)[1]
-        values[:] = start
-        if loss < self._training.evaluate(examples, rows)[1]:
-            values[:] = learned
-
-    def _unfold(self, start: Start, layers: Layers) -> None:
-        """Set the layers from weights that take raw features and give raw targets."""
-        weights, biases = map(list, zip(*start.layers))
-        centre, scale = self._scaling
-        weights[0], biases[0] = weights[0] * scale[:, None], biases[0] + centre @ weights[0]
-        centre, scale = self._target_scaling
-        weights[-1], biases[-1] = weights[-1] / scale, (biases[-1] - centre) / scale
-        layers.parameters.values[:] = np.concatenate(weights + biases, axis=None)
-
     def _folded(self, values: Array) -> tuple[list[Array], list[Array]]:
-        """Weights and biases that take raw features and give raw targets."""
-        weights, biases = self._training.layers.parameters.split(values.astype(float))
-        centre, scale = self._scaling
-        weights[0] /= scale[:, None]
-        biases[0] -= centre @ weights[0]
-        centre, scale = self._target_scaling
-        weights[-1], biases[-1] = weights[-1] * scale, biases[-1] * scale + centre
+        weights, biases = self._folding.raw(self._training.layers.parameters, values)
         return [w.astype(self._dtype) for w in weights], [b.astype(self._dtype) for b in biases]
 
     def _last_sums(self, X: Any) -> Array:

@@ -262,7 +262,7 @@ class MLPRegressor(RegressorMixin, MLP):  # type: ignore[misc]
         return Activation.LINEAR, scaling
 
     def _targets(self, y: Array) -> Array:
-        centre, scale = self._target_scaling
+        centre, scale = self._folding.targets
         return ((y - centre) / scale).T.astype(self._training.layers.parameters.values.dtype)
 
     def _suited(self, start: Start) -> Start:

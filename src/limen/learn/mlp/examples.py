@@ -1,11 +1,13 @@
 """The rows that an MLP learns from. They are scaled a batch at a time, and never copied whole."""
 
+import math
 from dataclasses import dataclass
 from typing import Any, final
 
 import numpy as np
 from scipy import sparse
 
+from limen.learn.errors import DataError
 from limen.learn.rows import dense
 from limen.learn.scaling import Scaling
 from limen.support.jit import compilable, compiled, prefetch, repays
@@ -23,6 +25,20 @@ class Examples:
     X: Any
     targets: Array
     weights: Array
+
+
+def hold_out(
+    rows: Array, labels: Array | None, share: float, chance: np.random.RandomState
+) -> tuple[Array, Array]:
+    """The rows to learn from, and those to judge by: the same share of each class."""
+    rows = chance.permutation(rows)
+    if labels is not None:
+        rows = rows[np.argsort(labels[rows], kind="stable")]
+    count = max(1, math.ceil(share * len(rows)))
+    if count >= len(rows):
+        raise DataError("early stopping leaves no row to learn from")
+    places = ((np.arange(count) + 0.5) * len(rows) / count).astype(int)
+    return np.sort(np.delete(rows, places)), rows[places]
 
 
 @final

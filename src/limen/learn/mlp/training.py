@@ -119,14 +119,22 @@ class Training:
         merit = -float(terms.mean()) if recipe.tol_is_scaled else -self.losses[-1]
         return merit, merit
 
+    def keep_better(self, start: Array, examples: Examples, rows: Array) -> None:
+        """Go back to the parameters of the start, unless the loss on these rows has fallen."""
+        values = self.layers.parameters.values
+        learned, loss = values.copy(), self._evaluate(examples, rows)[1]
+        values[:] = start
+        if loss < self._evaluate(examples, rows)[1]:
+            values[:] = learned
+
     def _validate(self, examples: Examples, held: Array) -> tuple[float, float]:
         """The merit on held-out rows: their score, and then, for ties, minus their loss."""
-        score, loss = self.evaluate(examples, held)
+        score, loss = self._evaluate(examples, held)
         self.held_scores.append(score)
         self.held_losses.append(loss)
         return score, -loss
 
-    def evaluate(self, examples: Examples, rows: Array) -> tuple[float, float]:
+    def _evaluate(self, examples: Examples, rows: Array) -> tuple[float, float]:
         """The score (accuracy, or R²) and the mean loss on these rows."""
         blocks = np.array_split(rows, math.ceil(len(rows) / BLOCK_ROWS))
         sums = np.hstack([self.layers.sums(self._scaler(examples.X, each)) for each in blocks])

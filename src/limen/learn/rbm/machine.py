@@ -1,14 +1,10 @@
-"""The restricted Boltzmann machine, which learns a distribution of bits and generates from it.
-
-Its weights have one more row and column, to units that are always on: those are the biases.
-"""
+"""The restricted Boltzmann machine as an estimator. Its rule is in `rule.py`."""
 
 import math
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Self, final
 
 import numpy as np
-from scipy.linalg import get_blas_funcs
 from scipy.special import logsumexp, softmax
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import check_random_state
@@ -20,21 +16,21 @@ from limen.learn.descent.optimisers import Adam
 from limen.learn.descent.parameters import Parameters
 from limen.learn.errors import DataError, as_data_error
 from limen.learn.rbm.gibbs import gibbs_network
+from limen.learn.rbm.rule import (
+    down,
+    drawn,
+    every_state,
+    exact_gradient,
+    log_weight,
+    persistent_step,
+    up,
+)
 from limen.learn.rows import dense
 from limen.network.builder import Builder
 from limen.network.encoding import Encoding
 from limen.network.network import Network
-from limen.network.rows import counting
 from limen.support import progress
 from limen.support.numbers import Array
-
-
-def gradient(seen: tuple[Array, Array], dreamed: tuple[Array, Array], chances: Array) -> Array:
-    """Of minus the log likelihood: how often two units are on together in the machine's own
-    (hidden, visible) states, which have these chances, less how often they are in the data."""
-    (H, V), (own_H, own_V) = seen, dreamed
-    return (own_H.T * chances) @ own_V - H.T @ V / len(V)
-
 
 _EXACT_CELLS = 1 << 21  # states of the smaller layer, times the units of the larger
 _SMALL_VISIBLE, _SMALL_HIDDEN, _HIDDEN = 24, 12, 256
@@ -143,36 +139,30 @@ class RBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):  # type: 
         return self._parameters.weights[0]
 
     def _learn(self, X: Any, epochs: int) -> Self:
-        step = self._exact_step if self.exact_ else self._sampled_step
+        W = self._weights
         with progress.task("learning", epochs) as advance:
             for _ in range(epochs):
                 order = self._chance.permutation(X.shape[0])
                 for start in range(0, len(order), self._batch_rows):
-                    step(batch := self._visible(X[order[start : start + self._batch_rows]]))
-                self.history_.append(float(np.square(self._down(self._up(batch)) - batch).mean()))
+                    batch = self._visible(X[order[start : start + self._batch_rows]])
+                    self._step(batch)
+                self.history_.append(float(np.square(down(W, up(W, batch)) - batch).mean()))
                 advance(1)
-        newest = _drawn(self._up(self._visible(X[order[:_CHAIN_STARTS]])), self._chance)
+        newest = drawn(up(W, self._visible(X[order[:_CHAIN_STARTS]])), self._chance)
         self._starts = np.vstack([newest, self._starts])[:_CHAIN_STARTS]
         self.components_ = self._weights[:-1, :-1]
         self.intercept_hidden_ = self._weights[:-1, -1]
         self.intercept_visible_ = self._weights[-1, :-1]
         return self
 
-    def _exact_step(self, V: Array) -> None:
-        own_H, own_V, logs = self._every_state()
-        slopes = gradient((self._up(V), V), (own_H, own_V), softmax(logs))
-        self._parameters.weight_gradients[0][:] = slopes
-        self._adam.step(self.learning_rate)
-
-    def _sampled_step(self, V: Array) -> None:
-        """A step against `gradient`, with persistent chains as the dream, in one product."""
-        both = np.concatenate([V, _drawn(self._down(self._particles), self._chance)])
-        H = self._up(both)
-        self._particles = _drawn(H[len(V) :], self._chance)
-        H[: len(V)] *= self.learning_rate / len(V)
-        H[len(V) :] *= -self.learning_rate / len(self._particles)
-        W = self._weights.T
-        get_blas_funcs("gemm", [W])(1, both.T, H.T, beta=1, c=W, trans_b=True, overwrite_c=True)
+    def _step(self, V: Array) -> None:
+        if self.exact_:
+            self._parameters.weight_gradients[0][:] = exact_gradient(self._weights, V)
+            self._adam.step(self.learning_rate)
+        else:
+            self._particles = persistent_step(
+                self._weights, V, self._particles, self.learning_rate, self._chance
+            )
 
     def _as_chances(self, X: Array) -> Array:
         return X if (self._off, self._on) == (0, 1) else (X - self._off) / (self._on - self._off)
@@ -185,31 +175,16 @@ class RBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):  # type: 
         V[:, :-1] = self._as_chances(dense(X))
         return V
 
-    def _up(self, V: Array) -> Array:
-        return _chances((self._weights @ V.T).T)
-
-    def _down(self, H: Array) -> Array:
-        return _chances(H @ self._weights)
-
-    def _every_state(self) -> tuple[Array, Array, Array]:
-        """Each state of the smaller layer, with the other's chances, and its unnormalised log."""
-        by_visible = len(self._weights) > self._weights.shape[1]
-        W = self._weights.T if by_visible else self._weights
-        own = counting(len(W), 0, 2 ** len(W))[1::2].astype(float)  # the last unit is always on
-        sums = own @ W
-        logs = _logs(sums)
-        return (_chances(sums), own, logs) if by_visible else (own, _chances(sums), logs)
-
     def transform(self, X: Any) -> Array:
         """Give each hidden unit's chance of being on, for each row."""
         X = self._to_use(X)
-        return self._up(self._visible(X))[:, :-1].astype(float)
+        return up(self._weights, self._visible(X))[:, :-1].astype(float)
 
     def score_samples(self, X: Any) -> Array:
         """Give each row's log probability if `exact_`; else that plus one unknown constant."""
         X = self._to_use(X)
-        logs = _logs(self._visible(X).astype(float) @ self._weights.T)
-        return logs - (logsumexp(self._every_state()[2]) if self.exact_ else 0)
+        logs = log_weight(self._visible(X).astype(float) @ self._weights.T)
+        return logs - (logsumexp(every_state(self._weights)[2]) if self.exact_ else 0)
 
     def sample(self, n_samples: int = 1, steps: int = 200, random_state: Any = None) -> Array:
         """Draw new rows: exactly if `exact_`, and else by so many Gibbs steps from learned rows.
@@ -225,12 +200,13 @@ class RBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):  # type: 
 
     def _states(self, uniform: Array, steps: int, chance: np.random.Generator) -> Array:
         """A visible state for each uniform number."""
+        W = self._weights
         if self.exact_:
-            _, visible, logs = self._every_state()
-            return _drawn(visible[softmax(logs).cumsum()[:-1].searchsorted(uniform)], chance)
-        V = _drawn(self._down(self._starts[(uniform * len(self._starts)).astype(int)]), chance)
+            _, visible, logs = every_state(self._weights)
+            return drawn(visible[softmax(logs).cumsum()[:-1].searchsorted(uniform)], chance)
+        V = drawn(down(W, self._starts[(uniform * len(self._starts)).astype(int)]), chance)
         for _ in range(steps):
-            V = _drawn(self._down(_drawn(self._up(V), chance)), chance)
+            V = drawn(down(W, drawn(up(W, V), chance)), chance)
         return V
 
     def complete(self, X: Any, steps: int = 50) -> Array:
@@ -240,11 +216,11 @@ class RBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):  # type: 
             X = check_array(dense(X), ensure_all_finite="allow-nan")
         if X.shape[1] != len(self.intercept_visible_):
             raise DataError(f"rows need {len(self.intercept_visible_)} values, not {X.shape[1]}")
-        V = self._visible(X)
+        W, V = self._weights, self._visible(X)
         unknown = np.isnan(V)
         V[unknown] = 0.5
         for _ in range(steps):
-            V[unknown] = self._down(self._up(V))[unknown]
+            V[unknown] = down(W, up(W, V))[unknown]
         return np.where(np.isnan(X), self._as_values(V >= 0.5), X)
 
     def generator(self, features: Sequence[str] | Encoding | None = None) -> Network:
@@ -285,19 +261,3 @@ def _are_like_bits(chances: Array) -> bool:
         and at_ends.mean() >= _LEAST_AT_ENDS
         and np.mean(np.ptp(chances, axis=0) > 0.9) > _LEAST_AT_ENDS
     )
-
-
-def _drawn(chances: Array, chance: np.random.Generator) -> Array:
-    return (chance.random(chances.shape, np.float32) < chances).astype(chances.dtype)
-
-
-def _logs(sums: Array) -> Array:
-    """Each state's unnormalised log probability, from the sums that it gives the other layer."""
-    return sums[:, -1] + np.logaddexp(0, sums[:, :-1]).sum(axis=1)
-
-
-def _chances(sums: Array) -> Array:
-    """A sigmoid by way of tanh, which NumPy has in vector form. The last unit is always on."""
-    chances = np.tanh(sums / 2) / 2 + 0.5
-    chances[:, -1] = 1
-    return chances
