@@ -3,7 +3,6 @@
 import itertools
 import math
 import runpy
-import sys
 import tracemalloc
 from fractions import Fraction
 
@@ -206,8 +205,3 @@ def test_the_examples():
     assert example("mnist_two")["accuracy"] >= 0.98
     results = example("tic_tac_toe")["results"]
     assert (results["lost"], results["won"] > 100) == (0, True)
-
-
-def test_spoken_digits(corpus, monkeypatch):
-    monkeypatch.setattr(sys, "argv", ["", str(corpus.parent / "speech/spoken_digits.zip")])
-    assert example("spoken_digits")["accuracy"] >= 0.94

@@ -124,7 +124,7 @@ def test_a_perceptron_starts_from_given_weights_as_scikit_learns_does():
     assert np.allclose([*unmoved.coef_[0], *unmoved.intercept_], [1, -2, 3, 0.5, 0.7], atol=1e-4)
 
 
-@pytest.mark.parametrize("model", [Perceptron(), Rosenblatt(20), MLPClassifier(4)], ids=str)
+@pytest.mark.parametrize("model", [Perceptron(), MLPClassifier(4)], ids=str)
 def test_balancing_finds_more_of_the_rare_class(model):
     plain = model.fit(X, LABELS).predict(X)
     balanced = model.set_params(class_weight="balanced").fit(X, LABELS).predict(X)

@@ -23,7 +23,7 @@ class Classifier(ClassifierMixin, Learner):  # type: ignore[misc]
     """A learner with one output for two classes, and else one output for each class."""
 
     classes_: Array
-    class_weight: Any
+    class_weight: Any = None
 
     def predict(self, X: Any) -> Array:
         """Give each row's class.

@@ -44,8 +44,6 @@ class Rosenblatt(Classifier):
         On an image, a unit's connections lie within a square of this side.
     max_iter : int
         The most epochs of the averaged perceptron's rule.
-    class_weight : dict, "balanced" or None
-        A factor on the rate for each class's rows.
     random_state : int, RandomState or None
         The seed of the wiring, and of the rows' order.
 
@@ -66,7 +64,6 @@ class Rosenblatt(Classifier):
     _allowed: ClassVar[Mapping[str, allowed.Allowed]] = {
         **dict.fromkeys(("n_units", "fan_in", "patch", "max_iter"), allowed.COUNT),
         "image_shape": allowed.SHAPE | allowed.AUTO | allowed.NONE,
-        "class_weight": allowed.CLASS_WEIGHT,
     }
 
     def __init__(
@@ -77,7 +74,6 @@ class Rosenblatt(Classifier):
         image_shape: Any = "auto",
         patch: int = 7,
         max_iter: int = 20,
-        class_weight: Mapping[Any, float] | str | None = None,
         random_state: Any = 0,
     ) -> None:
         self.n_units = n_units
@@ -85,7 +81,6 @@ class Rosenblatt(Classifier):
         self.image_shape = image_shape
         self.patch = patch
         self.max_iter = max_iter
-        self.class_weight = class_weight
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any) -> Self:
@@ -110,8 +105,7 @@ class Rosenblatt(Classifier):
             weights = np.zeros((self._n_outputs, self.n_units))
             self._responses = FastRun(firing, weights, np.zeros(self._n_outputs), chance)
         settings = PerceptronSettings(epochs, "averaged", margin=_MARGIN_A_UNIT * self.n_units)
-        shares = self._row_weights(labels)
-        self._responses.learn(firing, labels, shares / shares.mean(), settings)
+        self._responses.learn(firing, labels, np.ones(len(labels)), settings)
         self.mistakes_ = self._responses.mistakes
         self.n_iter_ = len(self.mistakes_)
         return self
