@@ -87,9 +87,10 @@ def test_a_state_table_in_reverse_needs_its_outputs_named(write):
         ("a.csv", 'x,z,why\n1,2,a 5 " disk\n3,4,b\n', "y\n3\n7\n"),
         ("a.csv", "x,z,why\r" + f"1,2,{'w' * 60_000}\r" * 20, "y\n" + "3\n" * 20),
         ("a.xlsx", workbook([["x", "z", "why"], [1, 2, "a"], [3, 4]]), "y\n3\n7\n"),
-        ("a.xlsx", workbook([["Notes"]], [["x", "z"], [1, 2]]), "only the sheet 'Sheet' is read"),
+        ("a.xlsx", workbook([["Notes"]], [["x", "z"], [1, 2]]), "y\n3\n"),
+        ("a.xlsx", workbook([["u", "v"]], [["x", "z"], [1, 2]]), "only the sheet 'Sheet' is read"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_tables_to_run(name, content, expected, cli, write):
     status, out, err = cli("run", write("a.net", SUM), write(name, content))

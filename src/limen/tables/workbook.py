@@ -13,7 +13,7 @@ import numpy as np
 import openpyxl
 
 from limen.support import limits
-from limen.support.errors import ReadError, excerpt
+from limen.support.errors import ReadError, excerpt, note
 from limen.support.numbers import Array
 from limen.tables.arrays import as_arrow
 from limen.tables.blocks import Block, Unreadable
@@ -35,7 +35,7 @@ _DAMAGE = (
 
 @final
 class WorkbookTable(Table):
-    """The first sheet that shows anything, with the values that its formulas last gave.
+    """The first sheet that holds a table, with the values that its formulas last gave.
 
     Attributes
     ----------
@@ -50,9 +50,12 @@ class WorkbookTable(Table):
             limits.require(size, limits.FILE_BYTES, "bytes in a workbook")
             book = openpyxl.load_workbook(file, read_only=True)
             sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-            sheet = next(filter(_shows_anything, sheets), sheets[0])
+            shown = [sheet for sheet in sheets if _shows_anything(sheet)] or sheets
+            sheet = next((each for each in shown if not _is_prose(each)), shown[0])
             self._rest = self._values(sheet)
             self._start = list(islice(self._rest, HEAD_LINES))
+        if sheet is not shown[0]:
+            note(f"the sheet {excerpt(sheet.title)} is read, since those before it hold only text")
         several = len(book.worksheets) > 1
         self.hint = f"; only the sheet {excerpt(sheet.title)} is read" if several else ""
         width = max(map(len, self._start), default=0)
@@ -107,6 +110,15 @@ def _cells(sheet: Any) -> Iterator[Sequence[Any]]:
 
 def _shows_anything(sheet: Any) -> bool:
     return any(cell.value is not None for row in _cells(sheet) for cell in row)
+
+
+def _is_prose(sheet: Any) -> bool:
+    """Whether it is a page of remarks: lines of text, with no two cells in a row."""
+    for row in islice(_cells(sheet), HEAD_LINES):
+        values = [cell.value for cell in row if cell.value is not None]
+        if len(values) > 1 or not all(isinstance(value, str) for value in values):
+            return False
+    return True
 
 
 def _padded(row: list[Any], width: int) -> list[Any]:

@@ -123,7 +123,9 @@ def _classes(model: Any, data: Dataset) -> tuple[Array | None, Array]:
         return None, np.zeros(len(data), np.int32)
     classes = np.array(sorted(set(data.y.tolist())), data.y.dtype)
     if len(classes) < 2:
-        raise DataError(f"learning needs two classes or more, and {excerpt(data.target)} has one")
+        raise DataError(
+            f"learning needs two classes, and the target {excerpt(data.target)} has one"
+        )
     return classes, np.searchsorted(classes, data.y).astype(np.int32)
 
 
@@ -157,15 +159,13 @@ def _baseline(model: Any, y: Array, part: Split) -> float:
     return score_of(model, y[part.scored], np.array(guess))
 
 
-def _has_columns(data: Dataset) -> bool:
-    """Whether it is worth asking about each column."""
-    if not isinstance(data.features, RawTable):
-        return False
-    return 1 < len(data.features.names) <= importance.MOST_COLUMNS
+def _names(data: Dataset) -> Sequence[str]:
+    """Those of a table's columns. Pixels have none."""
+    return data.features.names if isinstance(data.features, RawTable) else ()
 
 
 def _leaks(data: Dataset, encoding: Encoding, rows: Array, y: Array) -> list[str]:
-    if not _has_columns(data) or len(data) < splits.FEWEST_ROWS:
+    if len(_names(data)) < 2 or len(data) < splits.FEWEST_ROWS:
         return []
     return leaking_columns(encoding, data.encode(encoding, rows), y[rows])
 
@@ -185,17 +185,18 @@ def _importance(
     data: Dataset, trials: Sequence[Trial], parts: Sequence[Split], seed: int
 ) -> dict[str, float]:
     """The mean over the folds, with the column that matters most first."""
+    if not 1 < len(_names(data)) <= importance.MOST_COLUMNS:
+        return {}
     totals: dict[str, float] = {}
-    for trial, part in zip(trials, parts) if _has_columns(data) else ():
+    for trial, part in zip(trials, parts):
         for name, drop in trial.importances(part.scored, seed).items():
             totals[name] = totals.get(name, 0) + drop / len(parts)
     return dict(sorted(totals.items(), key=lambda item: -item[1]))
 
 
 def _unused(data: Dataset, encoding: Encoding) -> dict[str, str]:
-    names = data.features.names if isinstance(data.features, RawTable) else ()
     used = set(encoding.names)
-    return {name: "empty, or no text in it is common" for name in names if name not in used}
+    return {name: "empty, or too varied" for name in _names(data) if name not in used}
 
 
 def _misses(data: Dataset, rows: Array, answers: Array, by_distance: bool) -> tuple[Miss, ...]:

@@ -7,7 +7,7 @@ import numpy as np
 from limen.network.encoding import Encoding
 from limen.support.numbers import Array
 
-MOST_COLUMNS = 1000  # past this, no one column matters much, and trying each takes long
+MOST_COLUMNS = 200  # past this, no one column matters much, and trying each takes long
 _REPEATS = 3
 _CELLS = 1 << 23  # of inputs that are run in all, which sets the rows for a wide table
 _FEWEST_ROWS, _MOST_ROWS = 50, 2000

@@ -148,11 +148,14 @@ class CategoryColumn(Column):
     Attributes
     ----------
     categories : tuple of str
+    partial : bool
+        Whether the data had more categories, which were too rare to get inputs.
     """
 
     kind = "category"
 
     categories: tuple[str, ...]
+    partial: bool = False
 
     @property
     def _value_inputs(self) -> tuple[str, ...]:
@@ -166,7 +169,8 @@ class CategoryColumn(Column):
 
         texts = as_texts(table.columns[place])
         indexes = texts.mapped(index_of, np.int32)
-        _report_unseen(self.name, texts, indexes == _UNSEEN, report)
+        if not self.partial:
+            _report_unseen(self.name, texts, indexes == _UNSEEN, report)
         rows = np.flatnonzero(indexes >= 0)
         out[indexes[rows], rows] = 1
         return indexes == _GAP

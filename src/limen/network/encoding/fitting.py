@@ -146,10 +146,12 @@ def _fit_words(table: RawTable, counts: Mapping[str, int], report: Reporter) -> 
     if len(kept) > _FEW_CATEGORIES:
         least = max(2, _COMMON_SHARE * present)
         kept = [text for text, n in Counter(counts).most_common(_MOST_CATEGORIES) if n >= least]
-    if len(kept) < len(counts):
+    if partial := len(kept) < len(counts):
         outcome = f"only the {len(kept)} most common get an input" if kept else "it is left out"
         report(f"{name} has {counted(len(counts), 'different text')}, so {outcome}")
-    return CategoryColumn(**common, categories=tuple(sorted(kept))) if kept else None
+    return (
+        CategoryColumn(**common, categories=tuple(sorted(kept)), partial=partial) if kept else None
+    )
 
 
 def _are_yes_and_no(texts: set[str]) -> bool:
