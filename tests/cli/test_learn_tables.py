@@ -74,7 +74,7 @@ def test_teaching_tables(name, target, left_out, least, learn):
     assert (report["left_out"], report["leaks"], len(answers)) == (left_out, [], report["rows"])
     assert least < report["score"] < least + 0.12
     if target and net.classes:
-        assert net.predict(net.meaning.encoding.encode(pd.read_csv(path))).tolist() == answers
+        assert net.predict(pd.read_csv(path)).tolist() == answers
 
 
 def people(rows=60):

@@ -141,7 +141,7 @@ def _scored(lesson: Lesson, rule: str, data: "Dataset") -> Outcome:
 
     report = evaluate_dataset(lesson.model(rule, data), data, lesson.hold_out, lesson.seed)
     details = {"rule": rule} | report.to_json()
-    parts = counted(details["epochs"], "epoch"), details["outcome"]
+    parts = counted(report.model.n_iter_, "epoch"), details["outcome"]
     summary, lines = ", ".join(filter(None, parts)), ["", str(report)]
     return Outcome(report.network, report.model, summary, lines, details, report, data)
 

@@ -15,7 +15,7 @@ from limen.network.encoding.words import is_gap
 from limen.support.errors import OptionError, ReadError, counted, excerpt, located, note
 from limen.support.files import FilePath
 from limen.support.numbers import Array
-from limen.tables.examples import Choices, Layout, read_examples
+from limen.tables.examples import Choices, TableLayout, read_examples
 from limen.tables.pictures import Shape, pictures_in, read_pictures
 from limen.tables.sheet import labels_for
 
@@ -36,7 +36,7 @@ class Dataset:
     ----------
     features : RawTable or array
         A table's raw columns, or a matrix of numbers such as pixels.
-    layout : Layout
+    layout : TableLayout
         Where they stood in their table, and what was left out.
     y : array
         Each row's label, or its float if the target is to be regressed. Empty without a target.
@@ -49,7 +49,7 @@ class Dataset:
     """
 
     features: RawTable | Array
-    layout: Layout
+    layout: TableLayout
     y: Array
     target: str = ""
     rows: Array | None = None
@@ -164,7 +164,7 @@ def _gaps(values: Array | Texts) -> Array:
 
 
 def _of_pixels(X: Array, y: Array, shape: Shape | None) -> Dataset:
-    return Dataset(X, Layout(range(X.shape[1]), X.shape[1]), y, "label", picture=shape)
+    return Dataset(X, TableLayout(range(X.shape[1]), X.shape[1]), y, "label", picture=shape)
 
 
 def _from_folder(folder: Path, target: str | None, has_target: bool) -> Dataset:

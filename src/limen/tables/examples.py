@@ -18,7 +18,7 @@ from limen.tables.headers import over_data
 from limen.tables.screening import SCREENED_ROWS, reason_to_leave_out
 from limen.tables.storage import stored
 from limen.tables.table import Table
-from limen.tables.targets import Target
+from limen.tables.targets import TargetColumn
 
 
 @final
@@ -44,7 +44,7 @@ class Choices:
 
 @final
 @dataclass(frozen=True)
-class Layout:
+class TableLayout:
     """Where the features stood in their table, and which columns were left out, and why."""
 
     positions: Sequence[int]
@@ -55,7 +55,7 @@ class Layout:
 
 def read_examples(
     table: Table, choices: Choices, has_target: bool
-) -> tuple[RawTable, Target | None, Layout]:
+) -> tuple[RawTable, TargetColumn | None, TableLayout]:
     """Every row's features, its target if the table has one, and the table's layout."""
     header = over_data(table.head, choices.target, choices.header)
     line, blocks = header.line, table.blocks(header)
@@ -83,7 +83,7 @@ def read_examples(
 
     position = {place: index for index, place in enumerate(places)}
     target_position = None if target is None else position[target.place]
-    layout = Layout([position[k] for k in features], len(places), target_position, left_out)
+    layout = TableLayout([position[k] for k in features], len(places), target_position, left_out)
     return stored(_collected(_consumed(first, blocks), line, features, target)), target, layout
 
 
@@ -126,11 +126,11 @@ def _chosen(line: Line, options: Sequence[str]) -> set[int]:
     return {place for names in options for place in chosen_columns(line, names)}
 
 
-def _target(line: Line, candidates: Sequence[int], name: str | None) -> Target:
+def _target(line: Line, candidates: Sequence[int], name: str | None) -> TargetColumn:
     if name is None and not candidates:
         raise OptionError("learning needs a feature and a target")
     place = candidates[-1] if name is None else chosen_columns(line, [name])[0]
-    return Target(line.cells[place], place)
+    return TargetColumn(line.cells[place], place)
 
 
 def _joined(blocks: Sequence[Block], place: int) -> Values:
@@ -141,7 +141,7 @@ def _joined(blocks: Sequence[Block], place: int) -> Values:
 
 
 def _collected(
-    blocks: Iterable[Block], line: Line, features: Sequence[int], target: Target | None
+    blocks: Iterable[Block], line: Line, features: Sequence[int], target: TargetColumn | None
 ) -> RawTable:
     collectors, lines, rows = [Collector() for _ in features], [], 0
     for block in blocks:

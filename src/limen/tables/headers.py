@@ -85,9 +85,15 @@ def by_names(
         if len(set(columns)) == len(columns):
             return header, columns
         absent = [name for name in names if name not in best.cells]  # names that differ in case
-    header = _without_header(head, has_words=positions is not None)
-    if header is None:
+    if (header_less := _without_header(head, has_words=positions is not None)) is None:
         raise ReadError(f"no column is named {listed(absent)}", best.number)
+    return _titled(header_less, names, positions)
+
+
+def _titled(
+    header: Header, names: Sequence[str], positions: Callable[[int], list[int]] | None
+) -> tuple[Header, list[int]]:
+    """A made-up header with these names in their places, and those places."""
     columns = _by_position(header.line, names, positions)
     # The other columns keep their made-up names, unless an input has taken one.
     kept = {place: cell for place, cell in enumerate(header.line.cells) if cell not in names}

@@ -21,6 +21,7 @@ _UNIT = re.compile(
 )
 _FAR = 3  # ranges of a column, past which a number is hardly one of its values
 _SAMPLE_CELLS = 2000
+_JUDGED_CELLS, _FEWEST_JUDGED_ROWS = 10_000, 4  # so that a wide table costs no more
 
 
 def best_cut(head: Sequence[Line]) -> list[Line]:
@@ -93,7 +94,8 @@ class Rows:
     """Lines that are taken for rows, against which a line above them is judged."""
 
     def __init__(self, lines: Sequence[Line]) -> None:
-        self.lines = lines
+        width = len(lines[-1].cells) if lines else 1
+        self.lines = lines[: max(_FEWEST_JUDGED_ROWS, _JUDGED_CELLS // width)]
 
     @cached_property
     def _columns(self) -> list[Counter[str]]:

@@ -22,7 +22,7 @@ _TEXT_BYTES = 1 << 24  # of an array of labels, past which its rows share their 
 
 
 @final
-class Target:
+class TargetColumn:
     """Collects a column both as numbers and as text, since only the whole shows which it is.
 
     Attributes

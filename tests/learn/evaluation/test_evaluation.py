@@ -11,7 +11,7 @@ from sklearn.model_selection import KFold, StratifiedKFold, cross_val_predict, c
 
 from limen.learn import MLPRegressor, Perceptron
 from limen.learn.evaluation import evaluate
-from limen.learn.evaluation.trials import Trial
+from limen.learn.evaluation.fitted import FittedModel
 
 
 def test_classes_are_scored_as_scikit_learn_scores_them():
@@ -45,8 +45,8 @@ def test_a_regression_and_the_columns_that_matter():
 
 
 def test_the_encoding_sees_no_held_out_row(monkeypatch):
-    trials, fit = [], Trial.of
-    monkeypatch.setattr(Trial, "of", lambda *given: trials.append(fit(*given)) or trials[-1])
+    trials, fit = [], FittedModel.of
+    monkeypatch.setattr(FittedModel, "of", lambda *given: trials.append(fit(*given)) or trials[-1])
     table = {"x": [1000, *range(29)], "town": ["Ely", *["Rye"] * 29]}
     evaluate(Perceptron(max_iter=2), table, [0, 1] * 15)
     seen = [(x.encoding.columns[0].high == 1000, "town=Ely" in x.encoding.inputs) for x in trials]

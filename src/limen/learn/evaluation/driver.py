@@ -10,16 +10,16 @@ from sklearn.base import is_regressor
 from limen.learn.datasets import Dataset
 from limen.learn.errors import DataError, ParameterError
 from limen.learn.evaluation import importance, splits
+from limen.learn.evaluation.fitted import FittedModel, constant_like, sample, score_of
 from limen.learn.evaluation.leaks import leaking_columns
-from limen.learn.evaluation.report import Curve, LearningReport, Miss
-from limen.learn.evaluation.splits import Split
-from limen.learn.evaluation.trials import Trial, constant_like, sample, score_of
+from limen.learn.evaluation.report import LearningCurve, LearningReport, Miss
+from limen.learn.evaluation.splits import RowSplit
 from limen.network.encoding import Encoding, RawTable
 from limen.network.labels import plain_labels
 from limen.support import progress
 from limen.support.errors import excerpt, note
 from limen.support.numbers import Array
-from limen.tables.examples import Layout
+from limen.tables.examples import TableLayout
 
 _SAMPLED_ROWS = 20_000  # for the training score, and the search for leaks
 _MOST_MISSES = 100  # that a report lists
@@ -73,7 +73,7 @@ def evaluate(
         targets = np.array(targets[rows].tolist())
     else:
         rows = None
-    layout = Layout(range(len(table.names)), len(table.names))
+    layout = TableLayout(range(len(table.names)), len(table.names))
     data = Dataset(table, layout, targets, str(getattr(y, "name", None) or "y"), rows)
     return evaluate_dataset(model, data, hold_out, seed)
 
@@ -87,10 +87,10 @@ def evaluate_dataset(
         hold_out = 0  # there is no row that it has not seen
     method, parts = splits.plan(groups, hold_out, seed)
     learned = np.arange(len(data)) if method == "cross-validation" else parts[0].learned
-    final = Trial.of(model, data, learned, note)
-    trials = _trials(model, data, parts) if method == "cross-validation" else [final]
+    final = FittedModel.of(model, data, learned, note)
+    fits = _fit_each(model, data, parts) if method == "cross-validation" else [final]
 
-    answers = [trial.answers(part.scored) for trial, part in zip(trials, parts)]
+    answers = [fit.answers(part.scored) for fit, part in zip(fits, parts)]
     scores = [score_of(model, data.y[part.scored], own) for part, own in zip(parts, answers)]
     scored, given = np.concatenate([part.scored for part in parts]), np.concatenate(answers)
     some = sample(learned, _SAMPLED_ROWS, seed)
@@ -109,11 +109,11 @@ def evaluate_dataset(
         classes=() if classes is None else tuple(plain_labels(classes)),
         truth=data.y[scored] if classes is None else groups[scored],
         answers=given if classes is None else np.searchsorted(classes, given),
-        importance=_importance(data, trials, parts, seed),
+        importance=_importance(data, fits, parts, seed),
         leaks=tuple(leaks),
         score_without_leaks=_score_without(leaks, model, data, parts),
         misses=_misses(data, scored, given, by_distance=classes is None),
-        curve=Curve.of(final.model),
+        curve=LearningCurve.of(final.model),
     )
 
 
@@ -137,20 +137,20 @@ def _is_truth_table(data: Dataset) -> bool:
     return encoding.only_bits and len(np.unique(data.encode(encoding), axis=0)) == len(data)
 
 
-def _trials(model: Any, data: Dataset, parts: Sequence[Split]) -> list[Trial]:
-    trials = []
+def _fit_each(model: Any, data: Dataset, parts: Sequence[RowSplit]) -> list[FittedModel]:
+    fits = []
     with progress.task("scoring", len(parts)) as advance:
         for part in parts:
             # A fold may take the only row of the second class.
             is_constant = (data.y[part.learned] == data.y[part.learned[0]]).all()
-            trials.append(
-                Trial.of(constant_like(model) if is_constant else model, data, part.learned)
+            fits.append(
+                FittedModel.of(constant_like(model) if is_constant else model, data, part.learned)
             )
             advance(1)
-    return trials
+    return fits
 
 
-def _baseline(model: Any, y: Array, part: Split) -> float:
+def _baseline(model: Any, y: Array, part: RowSplit) -> float:
     """The score of always giving the mean, or the most common class."""
     learned = y[part.learned]
     guess = (
@@ -171,25 +171,25 @@ def _leaks(data: Dataset, encoding: Encoding, rows: Array, y: Array) -> list[str
 
 
 def _score_without(
-    leaks: Sequence[str], model: Any, data: Dataset, parts: Sequence[Split]
+    leaks: Sequence[str], model: Any, data: Dataset, parts: Sequence[RowSplit]
 ) -> float | None:
     if not leaks:
         return None
     if len(leaks) == len(data.encoding().columns):
         return float(np.mean([_baseline(model, data.y, part) for part in parts]))
-    trials = _trials(model, data.without(dict.fromkeys(leaks, "a leak")), parts)
-    return float(np.mean([trial.score(part.scored) for trial, part in zip(trials, parts)]))
+    fits = _fit_each(model, data.without(dict.fromkeys(leaks, "a leak")), parts)
+    return float(np.mean([fit.score(part.scored) for fit, part in zip(fits, parts)]))
 
 
 def _importance(
-    data: Dataset, trials: Sequence[Trial], parts: Sequence[Split], seed: int
+    data: Dataset, fits: Sequence[FittedModel], parts: Sequence[RowSplit], seed: int
 ) -> dict[str, float]:
     """The mean over the folds, with the column that matters most first."""
     if not 1 < len(_names(data)) <= importance.MOST_COLUMNS:
         return {}
     totals: dict[str, float] = {}
-    for trial, part in zip(trials, parts):
-        for name, drop in trial.importances(part.scored, seed).items():
+    for fit, part in zip(fits, parts):
+        for name, drop in fit.importances(part.scored, seed).items():
             totals[name] = totals.get(name, 0) + drop / len(parts)
     return dict(sorted(totals.items(), key=lambda item: -item[1]))
 

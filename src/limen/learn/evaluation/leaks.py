@@ -36,11 +36,11 @@ def _errors_left(values: Array, y: Array, is_ordered: bool) -> float:
     commonest = np.lexsort((counts, pair_groups))[np.cumsum(np.bincount(pair_groups)) - 1]
     errors = len(y) - counts[commonest].sum()
     # A value that occurs once proves nothing, unless its neighbours have the same class.
-    unproved = np.count_nonzero(sizes == 1)
+    unproved = float(np.count_nonzero(sizes == 1))
     if is_ordered:
         classes = pair_classes[commonest]
         spare_cuts = np.count_nonzero(np.diff(classes)) - (len(np.unique(classes)) - 1)
-        unproved = min(unproved, spare_cuts / 2)
+        unproved = min(unproved, float(spare_cuts) / 2)
     return float((errors + unproved) / constant)
 
 

@@ -34,14 +34,14 @@ class Miss(NamedTuple):
         return cls(row, truth, answer, dict(zip(shown.names, shown.row(index))))
 
 
-class Curve(NamedTuple):
+class LearningCurve(NamedTuple):
     """A learning curve: what is measured, and each series of its values, one an epoch."""
 
     measure: str
     series: dict[str, list[float]]
 
     @classmethod
-    def of(cls, model: Any) -> "Curve":
+    def of(cls, model: Any) -> "LearningCurve":
         """A fitted estimator's."""
         if hasattr(model, "mistakes_"):
             return cls("mistakes", {"training": [*map(int, model.mistakes_)]})
@@ -87,7 +87,7 @@ class LearningReport:
     score_without_leaks : float or None
     misses : tuple of Miss
         Up to 100 wrong rows.
-    curve : Curve
+    curve : LearningCurve
 
     Examples
     --------
@@ -115,7 +115,7 @@ class LearningReport:
     leaks: tuple[str, ...]
     score_without_leaks: float | None
     misses: tuple[Miss, ...]
-    curve: Curve
+    curve: LearningCurve
 
     @property
     def task(self) -> str:

@@ -16,14 +16,14 @@ MOST_FOLDED_ROWS = 5000  # past this, one hold-out is steady enough, and six tim
 _USUAL_SHARE = 0.2
 
 
-class Split(NamedTuple):
+class RowSplit(NamedTuple):
     """The indexes of the rows to learn, and of those to score."""
 
     learned: Array
     scored: Array
 
 
-def plan(groups: Array, share: float | None, seed: int) -> tuple[Method, list[Split]]:
+def plan(groups: Array, share: float | None, seed: int) -> tuple[Method, list[RowSplit]]:
     """Split the rows so that each part has its share of each group, such as a class.
 
     `share` is the part to hold out. By default the number of rows chooses the method.
@@ -34,17 +34,17 @@ def plan(groups: Array, share: float | None, seed: int) -> tuple[Method, list[Sp
     if share is None:
         share = _USUAL_SHARE if len(rows) > MOST_FOLDED_ROWS else 0
     if (held := _held_out(groups, share, seed)).any():
-        return "hold-out", [Split(rows[~held], rows[held])]
-    return "training", [Split(rows, rows)]
+        return "hold-out", [RowSplit(rows[~held], rows[held])]
+    return "training", [RowSplit(rows, rows)]
 
 
-def _folds(groups: Array, seed: int) -> list[Split]:
+def _folds(groups: Array, seed: int) -> list[RowSplit]:
     """The folds that scikit-learn makes from this seed."""
     counts = np.bincount(groups)
     kind = StratifiedKFold if len(counts) > 1 and counts.max() >= FOLDS else KFold
     with warnings.catch_warnings(action="ignore"):  # about classes with fewer rows than folds
         folds = kind(FOLDS, shuffle=True, random_state=seed).split(groups, groups)
-        return [Split(*fold) for fold in folds]
+        return [RowSplit(*fold) for fold in folds]
 
 
 def _held_out(groups: Array, share: float, seed: int) -> Array:

@@ -160,7 +160,7 @@ def as_values(column: Any) -> Values:
         codes = np.where(codes < 0, len(distinct), codes).astype(np.int32)
         return Texts([*map(_as_text, distinct), ""], codes, str(kind) == "category")
     if isinstance(column, np.ma.MaskedArray):
-        column = column.astype(object).filled(np.nan)
+        column = np.ma.filled(column.astype(object), np.nan)
     values = np.atleast_1d(np.asarray(column))
     if values.ndim != 1:
         raise InputError(f"a column holds one value a row, not shape {values.shape}")

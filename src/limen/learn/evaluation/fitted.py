@@ -18,7 +18,7 @@ _BLOCK_ROWS = 1 << 14
 
 @final
 @dataclass(frozen=True, eq=False)
-class Trial:
+class FittedModel:
     """A model and an encoding, both fitted to the same rows and to no others."""
 
     data: Dataset
@@ -26,7 +26,7 @@ class Trial:
     encoding: Encoding
 
     @classmethod
-    def of(cls, model: Any, data: Dataset, rows: Any, report: Reporter = silently) -> "Trial":
+    def of(cls, model: Any, data: Dataset, rows: Any, report: Reporter = silently) -> "FittedModel":
         """Fit a copy of the model to these rows."""
         encoding = data.encoding(rows, report)
         return cls(data, clone(model).fit(data.encode(encoding, rows), data.y[rows]), encoding)
