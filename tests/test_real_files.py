@@ -52,7 +52,7 @@ def test_truth_tables(name, content, write):
         ("a,y,why\n0,1,off\n1,0,-\n", {"outputs": "y"}, ("a",)),
         ("state,why,a,next,y\ns,,-,s,1\n", {"outputs": "y"}, ("a",)),
         ("why,a,y\nlow,0.5,2\nhigh,3,4\n", {"kind": "function", "outputs": "y"}, ("a",)),
-        ("a,y,why\n0.5,cat,\n3,dog,big\n", {"kind": "points", "label": "y"}, ("a",)),
+        ("a,y,why\n0.5,cat,old\n3,dog,big\n", {"kind": "points", "label": "y"}, ("a",)),
     ],
 )
 def test_remarks_are_left_out_once_the_outputs_are_named(text, options, inputs, write):

@@ -104,9 +104,20 @@ def learn(
         "lag": lag,
     }
     given = {option: value for option, value in settings.items() if value is not None}
-    lesson = Lesson(table, rule, target, ignore or [], keep or [], header, hold_out, seed, given)
-    if report is not None and not lesson.is_scored:
-        raise OptionError(f"{rule} has no score, and so no report")
+    lesson = Lesson(
+        path=table,
+        rule=rule,
+        target=target,
+        ignored=ignore or [],
+        kept=keep or [],
+        header=header,
+        hold_out=hold_out,
+        seed=seed,
+        settings=given,
+        draws_curve=curve is not None,
+    )
+    if (report or history) and not lesson.is_scored:
+        raise OptionError(f"{rule} has no score, and so no report and no history")
     outcome = lesson.teach()
     _draw(outcome, curve, history)
     if report is not None and outcome.report is not None:

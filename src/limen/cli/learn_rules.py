@@ -44,8 +44,6 @@ class Outcome:
 
     def frames(self) -> Any:
         """The network as it was after each epoch, or a model that knows that."""
-        if self.report is None:
-            raise OptionError("--history is for a rule that learns a target")
         encoding = self.network.meaning.encoding
         if hasattr(self.model, "named_networks"):
             return list(self.model.named_networks(encoding).values())
@@ -73,6 +71,7 @@ class Lesson:
     hold_out: float | None
     seed: int
     settings: Mapping[str, Any]
+    draws_curve: bool = False
 
     @property
     def is_scored(self) -> bool:
@@ -163,6 +162,17 @@ def _find_patterns(lesson: Lesson, rule: str) -> Outcome:
     return _unscored(model.named(encoding), model, rule, data)
 
 
+def _memorise(lesson: Lesson, rule: str) -> Outcome:
+    """Without the estimator if it can, since loading scikit-learn would double the memory."""
+    from limen.learn.hopfield.memory import Memory
+
+    if lesson.settings or lesson.draws_curve:
+        return _find_patterns(lesson, rule)
+    data = lesson.read(has_target=False)
+    encoding = data.encoding(report=note)
+    return _unscored(Memory.of(data.encode(encoding)).network(encoding.inputs), None, rule, data)
+
+
 def _generate(lesson: Lesson, rule: str) -> Outcome:
     data = lesson.read(has_target=False).complete_numbers()
     encoding = data.encoding(report=note)
@@ -171,7 +181,7 @@ def _generate(lesson: Lesson, rule: str) -> Outcome:
 
 
 def _unscored(network: Network, model: Any, rule: str, data: "Dataset") -> Outcome:
-    from limen.learn.evaluation.wording import left_out_in_words
+    from limen.tables.screening import left_out_in_words
 
     left_out = data.layout.left_out
     lines = [f"left out: {left_out_in_words(left_out)}"] if left_out else []
@@ -207,7 +217,7 @@ RULES = {
     "rosenblatt": Rule("Rosenblatt", _classify),
     "hebb": Rule("Hebb", _associate),
     "sanger": Rule("Sanger", _find_patterns),
-    "hopfield": Rule("Hopfield", _find_patterns),
+    "hopfield": Rule("Hopfield", _memorise),
     "rbm": Rule("RBM", _generate),
     "generator": Rule("Generator", _generate),
 }

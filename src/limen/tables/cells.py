@@ -105,6 +105,11 @@ def unguarded(cell: str) -> str:
     return cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell
 
 
+def printable(text: str) -> str:
+    """Text with no character that a terminal would obey."""
+    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in text)
+
+
 def composed(text: str) -> str:
     """With each accent joined to its letter, which macOS keeps apart."""
     return unicodedata.normalize("NFC", text)

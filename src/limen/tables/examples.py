@@ -10,12 +10,12 @@ from limen.network.encoding import RawTable, Texts
 from limen.network.encoding.encoding import LARGE_CELLS
 from limen.network.encoding.raw import Values
 from limen.support import limits
-from limen.support.errors import OptionError, ReadError, excerpt, listed
+from limen.support.errors import OptionError, ReadError, excerpt
 from limen.tables.blocks import Block, Unreadable
 from limen.tables.cells import Line, chosen_columns, require_distinct
 from limen.tables.collecting import Collector
 from limen.tables.headers import over_data
-from limen.tables.screening import SCREENED_ROWS, reason_to_leave_out
+from limen.tables.screening import SCREENED_ROWS, left_out_in_words, reason_to_leave_out
 from limen.tables.storage import stored
 from limen.tables.table import Table
 from limen.tables.targets import TargetColumn
@@ -76,8 +76,7 @@ def read_examples(
             reasons[place] = reason
     left_out = {line.cells[k] or f"column {k + 1}": reasons[k] for k in sorted(reasons)}
     if not (features := [place for place in candidates if place not in reasons]):
-        causes = listed(f"{name} ({reason})" for name, reason in left_out.items())
-        advice = f"; left out: {causes}; see --keep" if left_out else ""
+        advice = f"; left out: {left_out_in_words(left_out)}; see --keep" if left_out else ""
         raise OptionError(f"learning needs a feature{' and a target' * has_target}{advice}")
     require_distinct(line, features)
 

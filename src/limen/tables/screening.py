@@ -1,13 +1,15 @@
 """Columns that a network should not learn from: identifiers, dates and free text."""
 
 import re
+from collections.abc import Mapping
 
 import numpy as np
 
 from limen.network.encoding.fitting import holds_numbers, merged_spellings
 from limen.network.encoding.raw import Texts, Values
+from limen.support.errors import listed
 from limen.support.numbers import Array
-from limen.tables.cells import is_date
+from limen.tables.cells import is_date, printable
 
 SCREENED_ROWS = 5000  # a column is judged by this many of its first rows
 
@@ -20,6 +22,7 @@ _MAYBE_IDENTIFIER = re.compile(
 )
 # A spreadsheet may save a date as the number of its day, and a program as that of its second.
 _DATED, _LEAST_DAY_NUMBER = re.compile(r"(?i)(^|[\W_])(date|datetime|timestamp)($|[\W_])"), 20_000
+_MOST_NAMED = 30
 _MOST = 0.9  # of a column's cells
 _FEW_TEXTS, _FEWEST_NAMES, _FEWEST_COUNTED = 10, 5, 3
 
@@ -48,6 +51,11 @@ def reason_to_leave_out(name: str, values: Values, may_count_rows: bool) -> str 
         has_words = 2 * sum(" " in text for text in counts) > len(counts)
         return "free text" if has_words else "an identifier"
     return None
+
+
+def left_out_in_words(reasons: Mapping[str, str]) -> str:
+    """The columns that were left out, each with its reason."""
+    return printable(listed((f"{name} ({why})" for name, why in reasons.items()), _MOST_NAMED))
 
 
 def _counts_rows(values: Array) -> bool:

@@ -1,23 +1,24 @@
 """A report in words, for the terminal and for the page."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from limen.support.errors import counted, listed
+from limen.tables.cells import printable
+from limen.tables.screening import left_out_in_words
 
 if TYPE_CHECKING:
     from limen.learn.evaluation.report import LearningReport
 
 MOST_CLASSES_SHOWN = 12  # in the terminal's confusion matrix
 _MOST_COLUMNS_SHOWN = 5
-_MOST_LEFT_OUT = 30
 _LONGEST_NAME = 24
 _LEAST_DROP = 0.0005  # which would print as 0
 
 
 def as_text(report: "LearningReport") -> str:
     """The short report."""
-    lines = [f"{topic:<10} {_printable(text)}" for topic, text in facts(report)]
+    lines = [f"{topic:<10} {printable(text)}" for topic, text in facts(report)]
     if 0 < len(report.classes) <= MOST_CLASSES_SHOWN:
         lines += ["", *_aligned(confusion_rows(report))]
     return "\n".join(lines)
@@ -61,11 +62,6 @@ def facts(report: "LearningReport") -> list[tuple[str, str]]:
         *(("warning", text) for text in warnings_of(report)),
     ]
     return [(topic, text) for topic, text in lines if text]
-
-
-def left_out_in_words(reasons: Mapping[str, str]) -> str:
-    """The columns that were left out, each with its reason."""
-    return _printable(listed((f"{name} ({why})" for name, why in reasons.items()), _MOST_LEFT_OUT))
 
 
 def warnings_of(report: "LearningReport") -> list[str]:
@@ -131,15 +127,10 @@ def _columns(report: "LearningReport") -> str:
 
 
 def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
-    cells = [[*map(_printable, row)] for row in rows]
+    cells = [[*map(printable, row)] for row in rows]
     first, *widths = (max(map(len, column)) for column in zip(*cells))
     return ["  ".join([name.ljust(first), *map(str.rjust, rest, widths)]) for name, *rest in cells]
 
 
 def _short(name: str) -> str:
     return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 3] + "..."
-
-
-def _printable(text: str) -> str:
-    """With no character that a terminal would obey."""
-    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in text)
