@@ -180,6 +180,12 @@ def _generate(lesson: Lesson, rule: str) -> Outcome:
     return _unscored(model.generator(encoding), model, rule, data)
 
 
+def _transcribe(lesson: Lesson, rule: str) -> Outcome:
+    from limen.cli.learn_transcriber import teach_transcriber
+
+    return teach_transcriber(lesson, rule)
+
+
 def _unscored(network: Network, model: Any, rule: str, data: "Dataset") -> Outcome:
     from limen.tables.screening import left_out_in_words
 
@@ -220,4 +226,5 @@ RULES = {
     "hopfield": Rule("Hopfield", _memorise),
     "rbm": Rule("RBM", _generate),
     "generator": Rule("Generator", _generate),
+    "transcriber": Rule("Transcriber", _transcribe),
 }

@@ -60,6 +60,10 @@ def run(
         write = stack.enter_context(shared.table_sink(output)).write
         if given and network.alphabet is not None:
             return _match_lines(network, given, trace, write)
+        if given and network.meaning.vocabulary is not None and not (trace or values):
+            from limen.cli.learn_transcriber import run_transcriber
+
+            return run_transcriber(network, given, write, output)
         if given:
             blocks = _noting_the_domain(network, given_rows(network, given, stack))
         else:

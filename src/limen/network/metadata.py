@@ -9,6 +9,7 @@ from typing import Any, final
 import numpy as np
 
 from limen.network.encoding import Encoding
+from limen.network.framing import Framing
 from limen.support.errors import NetworkError, listed
 
 Label = str | int | float | bool
@@ -34,6 +35,9 @@ class Meaning:
     multilabel: bool = False  # each output is a label of its own, which a row has or not
     # The height, the width and the channels, if the outputs are a picture's pixels.
     picture: tuple[int, ...] | None = None
+    framing: Framing | None = None  # how a sound, a picture or a text becomes ticks
+    # A word for each output but the first, which is silence.
+    vocabulary: tuple[str, ...] | None = None
     encoding: Encoding | None = None  # how a table's raw columns become the inputs
 
     @classmethod
@@ -69,6 +73,10 @@ class Meaning:
             outputs,
         ):
             raise NetworkError(f"picture must be [height, width, channels] of {outputs} outputs")
+        if self.vocabulary is not None and len(self.vocabulary) + 1 != outputs:
+            raise NetworkError(f"{len(self.vocabulary)} words do not fit {outputs} outputs")
+        if self.framing is not None and self.framing.width != inputs:
+            raise NetworkError(f"framing gives {self.framing.width} values for {inputs} inputs")
         encoded = None if self.encoding is None else self.encoding.inputs
         for_each_input = {"alphabet": self.alphabet, "domain": self.domain, "encoding": encoded}
         for name, entries in for_each_input.items():
@@ -90,6 +98,12 @@ def _label(value: Any) -> Label:
     if not isinstance(plain, Label) or plain != plain:
         raise TypeError
     return plain
+
+
+def _word(value: Any) -> str:
+    if not isinstance(value, str):
+        raise TypeError
+    return str(value)
 
 
 def _within(kind: type, low: float, high: float) -> Callable[[Any], Any]:
@@ -124,5 +138,7 @@ _FIELDS: dict[str, tuple[Callable[[Any], Any], str]] = {
     "error": (_within(float, 0, math.inf), "a number, at least 0"),
     "multilabel": (_within(bool, 0, 1), "true or false"),
     "picture": (_each(_within(int, 1, math.inf)), "[height, width, channels]"),
+    "framing": (Framing.from_json, "how a sequence is read, as limen writes it"),
+    "vocabulary": (_each(_word), "a list of strings"),
     "encoding": (Encoding.from_json, "a table's width and its columns, as limen writes them"),
 }

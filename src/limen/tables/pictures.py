@@ -51,7 +51,7 @@ def read_pictures(paths: Sequence[Path]) -> tuple[Array, Shape]:
     sizes: Counter[tuple[int, int]] = Counter()
     coloured = False
     for path in paths[:: math.ceil(len(paths) / _SAMPLED)]:
-        picture = _on_white(path)
+        picture = on_white(path)
         sizes[picture.size] += 1
         coloured = coloured or bool(np.ptp(np.asarray(picture), axis=2).any())
     ((width, height), _), *other_sizes = sizes.most_common()
@@ -63,14 +63,14 @@ def read_pictures(paths: Sequence[Path]) -> tuple[Array, Shape]:
     rows = np.empty((len(paths), math.prod(shape)), np.uint8)
     with progress.task("reading", len(paths)) as advance:
         for index, path in enumerate(paths):
-            rows[index] = _pixels(_on_white(path), shape)
+            rows[index] = _pixels(on_white(path), shape)
             advance(1)
     return rows, shape
 
 
 def picture_for(net: Network, path: files.FilePath) -> Array:
     """A picture as one row (1, inputs) for this network, in the range that its inputs have."""
-    picture, encoding = _on_white(path), net.meaning.encoding
+    picture, encoding = on_white(path), net.meaning.encoding
     if encoding is not None and encoding.picture is not None:
         return _pixels(picture, encoding.picture)[None]
     with located(path):
@@ -101,7 +101,7 @@ def _pixels(picture: "Image", shape: Shape) -> Array:
     return np.asarray(picture.resize((width, height), Resampling.BOX)).ravel()
 
 
-def _on_white(path: files.FilePath) -> "Image":
+def on_white(path: files.FilePath) -> "Image":
     """The picture in RGB, upright, as it looks on white paper."""
     from PIL import Image, ImageOps
 
