@@ -15,11 +15,12 @@ from limen.verify.bounding.subproblems import Subproblems
 Replay = Callable[[Array, Array, Array], Array | None]
 
 _STEPS = 30
-_FIRST_STEP, _LAST_STEP = 0.25, 0.002  # as shares of the box's width
+_FIRST_STEP, _LAST_STEP = 0.5, 0.005  # as shares of the box's width
 _STARTS = 32  # at random; as many again are the best points that the splitting has seen
 _SAMPLED_NUMBERS = 1 << 12  # random points times inputs, from which starts are picked
 _MOMENTUM = 0.6
-_LEAK = 0.3  # of a ReLU that is off, on every second path, so that no plateau stops it
+# A ReLU that is off passes this much gradient at first, so that no plateau stops every path.
+_LEAKS = (0, 0.03, 0.1, 0.4)
 _NOISE = 2.0**-46  # of a condition's terms
 
 
@@ -69,17 +70,16 @@ class Falsifier:
         graph = self._graph
         best, best_margins = points.copy(), np.full(len(points), -np.inf)
         heading = np.zeros_like(points)
-        leaks = _LEAK * (np.arange(len(points)) % 2)[:, None]
-        for step in np.geomspace(_FIRST_STEP, _LAST_STEP, _STEPS):
+        leaks = np.resize(_LEAKS, (len(points), 1))
+        fading = np.linspace(1, -0.5, _STEPS).clip(0)
+        for step, fade in zip(np.geomspace(_FIRST_STEP, _LAST_STEP, _STEPS), fading):
             self._allowance.spend(graph.work(len(points)))
             allowed = self._allowed(points)
             sums = graph.sums(allowed)
             margins = self._worst(sums)
             better = margins > best_margins
             best[better], best_margins[better] = allowed[better], margins[better]
-            heading = _MOMENTUM * heading + self._gradient(
-                sums, leaks * (step / _FIRST_STEP) ** 0.5
-            )
+            heading = _MOMENTUM * heading + self._gradient(sums, leaks * fade)
             points = points + step * scales * (self._high - self._low) * np.sign(heading)
             points = np.minimum(np.maximum(points, self._low), self._high)
         return best, best_margins
@@ -101,7 +101,7 @@ class Falsifier:
         if not len(points) or margins.max() < 0 or margins.max() <= self._refused:
             return
         # A point well inside the bad set is a counterexample in any arithmetic.
-        scales = 10.0 ** -np.arange(6)[:, None]
+        scales = np.repeat(10.0 ** -np.arange(6), len(_LEAKS))[:, None]
         start = points[margins.argmax()]
         climbed, heights = self.climb(np.tile(start, (len(scales), 1)), scales)
         for point in (climbed[heights.argmax()], start):
