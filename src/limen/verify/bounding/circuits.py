@@ -1,10 +1,9 @@
 """A learned network over Boolean inputs against a circuit, where rows are too many to try."""
 
-from functools import reduce
-
 import numpy as np
 
 from limen.circuits.circuit import Circuit
+from limen.circuits.xag import FALSE
 from limen.support import limits
 from limen.syntax.linear import Linear, total
 from limen.verify.bounding.decisions import chosen, fires
@@ -27,7 +26,7 @@ def against_circuit(problem: LogicProblem) -> Outcome:
         outputs = query.network(net, query.inputs)
         truths = _truths(query, circuit, np.argsort(problem.inputs).tolist())
         faults = []
-        for (name, gate), place in zip(circuit.outputs.items(), problem.outputs):
+        for (name, literal), place in zip(circuit.outputs.items(), problem.outputs):
             if net.classes is not None and net.output_type is not bool:
                 on = chosen(query, net, outputs, place)
                 off = ~on
@@ -36,24 +35,21 @@ def against_circuit(problem: LogicProblem) -> Outcome:
                 off = ~on
             else:
                 on, off = (query.zero(Linear({outputs[place]: 1}, -bit)) for bit in (1, 0))
-            cares = ~(truths[circuit.dont_cares[name]] if name in circuit.dont_cares else NEVER)
-            faults += [query.all_of([cares, truths[gate], ~on])]
-            faults += [query.all_of([cares, ~truths[gate], ~off])]
+            cares = ~truths[circuit.dont_cares.get(name, FALSE)]
+            faults += [query.all_of([cares, truths[literal], ~on])]
+            faults += [query.all_of([cares, ~truths[literal], ~off])]
         return Question(query, ~query.any_of(faults), np.zeros(width), np.ones(width))
 
     outcome = by_bounds(problem, ask, EveryRow(width, None if circuit.dont_cares else 0))
     return with_sigmoid_caveat(net, outcome) if isinstance(outcome, Proof) else outcome
 
 
-def _truths(query: Query, circuit: Circuit, inputs: list[int]) -> list[Truth]:
-    """Of each input and gate."""
-    bits, truths = list(inputs), [query.positive(signal(k), strict=True) for k in inputs]
-    for gate in circuit.gates:
-        if gate.parity:
-            odd = reduce(query.differ, (truths[source] for source in gate.sources), NEVER)
-            truths.append(~odd if gate.threshold else odd)
-        else:
-            terms = [Linear({bits[k]: weight}) for k, weight in zip(gate.sources, gate.weights)]
-            truths.append(query.positive(total([*terms, constant(-gate.threshold)])))
-        bits.append(query.bit(truths[-1]))
-    return truths
+def _truths(query: Query, circuit: Circuit, inputs: list[int]) -> dict[int, Truth]:
+    """Of each literal."""
+    bits, truths = dict(enumerate(inputs, 1)), {FALSE: NEVER}
+    truths |= {2 * number: query.positive(signal(bit), strict=True) for number, bit in bits.items()}
+    for number, (weights, threshold) in circuit.graph.units.items():
+        terms = [Linear({bits[source]: weight}) for source, weight in weights.items()]
+        truths[2 * number] = query.positive(total([*terms, constant(-threshold)]))
+        bits[number] = query.bit(truths[2 * number])
+    return truths | {literal + 1: ~truth for literal, truth in truths.items()}

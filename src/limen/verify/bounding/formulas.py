@@ -11,6 +11,7 @@ from limen.verify.bounding.query import Amount, Query, constant, signal
 
 Term = Amount | Truth
 
+_GATES = ("and", "or", "xor", "implies")
 _NEGATED = {"nand": "and", "nor": "or", "xnor": "xor", "iff": "xor"}
 
 
@@ -39,6 +40,10 @@ def _visit(
             raise ReadError("a property cannot have a lag")
         return look_up(node.text)
     first = node.operators[0]
+    if node.form == "call" and first not in (*_FUNCTIONS, *_GATES, *_NEGATED):
+        raise ReadError(
+            f"{excerpt(first)} cannot be used in a property; max, min, abs and relu can"
+        )
     if not (first in ARITHMETIC or first[0] in "<>=!" or first in _FUNCTIONS):
         return _connect(query, node, [as_truth(query, each) for each in operands])
     amounts = [_as_amount(query, each) for each in operands]
@@ -88,9 +93,7 @@ def _gate(query: Query, name: str, truths: list[Truth]) -> Truth:
             return reduce(query.differ, truths)
         case "implies":
             return query.any_of([*(~each for each in truths[:-1]), truths[-1]])
-        case _ if name in _NEGATED:
-            return ~_gate(query, _NEGATED[name], truths)
-    raise ReadError(f"{excerpt(name)} cannot be used in a property; max, min, abs and relu can")
+    return ~_gate(query, _NEGATED[name], truths)
 
 
 def _largest(query: Query, amounts: list[Amount]) -> Amount:
