@@ -88,6 +88,12 @@ def test_pictures_look_like_digits_of_every_kind(sampled):
     assert nearest(samples.to_numpy(), learned) > 0.8 * nearest(learned[::2], learned[1::2])
 
 
+def test_a_square_table_is_no_picture():
+    pixels, model = datasets.load_digits().data, Generator(4, max_iter=1)
+    assert model.fit(pixels).image_shape_ == (8, 8)
+    assert model.fit(np.random.default_rng(0).normal(size=(200, 64))).image_shape_ is None
+
+
 @pytest.mark.parametrize(
     ("X", "message"),
     [

@@ -16,8 +16,9 @@ from limen.support.numbers import Array
 
 _BLOCK_CELLS = 1 << 22
 _FIGURES = (".png", ".svg", ".pdf")
+_MOST_PICTURES = 100
 _ROWS, _PICTURES, _POINTS = 10, 40, 1000  # by default
-_MOST_DRAWN = 100_000
+_FEWEST_POINTS, _MOST_DRAWN = 200, 100_000
 _LEAST_SIDE = 4  # of a square of numbered outputs that is taken for a picture
 
 
@@ -49,10 +50,14 @@ def sample(
         )
     if output is not None and Path(output).suffix.lower() in _FIGURES:
         picture = _picture_shape(network, shape)
-        count = min(rows or (_PICTURES if picture else _POINTS), _MOST_DRAWN)
+        count = (
+            min(rows or _PICTURES, _MOST_PICTURES) if picture else min(rows or _POINTS, _MOST_DRAWN)
+        )
         files.require_writable(output)
         samples = np.vstack([*_samples(network, count, ticks, seed)])
         data = None if points is None else _data(points, network, samples)
+        if rows is None and data is not None and picture is None:
+            samples = samples[: max(len(data), _FEWEST_POINTS)]  # or they would hide the data
         _draw(samples, data, network, picture, output)
         return
     if points is not None or shape is not None:

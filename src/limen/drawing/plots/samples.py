@@ -58,7 +58,9 @@ def sample_points(
         for axes, pair in zip(panels, pairs):
             _scatter(axes, sets, names, *pair)
     handles = panels[0].get_legend_handles_labels()
-    panels[0].figure.legend(*handles, loc="outside upper center", ncols=2, frameon=False)
+    panels[0].figure.legend(
+        *handles, loc="outside upper center", ncols=2, frameon=False, markerscale=2
+    )
 
 
 def _panels(ax: Axes | None, rows: int, columns: int, **sharing: bool) -> list[Any]:

@@ -28,6 +28,7 @@ _POOL_ROWS = 1 << 15
 _STEPS_A_ROW, _FEWEST_STEPS, _MOST_STEPS = 6, 300, 10_000  # more would copy a small table
 _DEPTH, _NARROWEST, _WIDEST, _WIDTH_A_COLUMN = 3, 128, 512, 5
 _RATE_TIMES_WIDTH = 0.6
+_LOOKED_AT_ROWS, _LEAST_LIKENESS = 1000, 0.2
 
 
 @final
@@ -49,7 +50,7 @@ class Generator(Learner):
         The peak of a rate that warms up and then falls to 0.
     image_shape : (height, width), (height, width, channels), "auto" or None
         Whether the rows are pictures, which are learned as their leading principal components.
-        By default, a square number of columns from 64 is a picture.
+        By default, a square number of columns from 64 is a picture, if neighbours are alike.
     random_state : int, RandomState or None
 
     Attributes
@@ -167,6 +168,13 @@ class Generator(Learner):
         self.image_shape_ = picture_shape(
             self._row_shape if stacked else self.image_shape, X.shape[1]
         )
+        if (
+            isinstance(self.image_shape, str)
+            and not stacked
+            and self.image_shape_
+            and not _is_smooth(X)
+        ):
+            self.image_shape_ = None
         if names is not None:
             self.encoding_ = self.encoding_.renamed(names)
         most, kind = (_MOST_PIXELS, "pixels") if self.image_shape_ else (_MOST_COLUMNS, "columns")
@@ -197,6 +205,14 @@ class Generator(Learner):
         for signal, name in zip(self._coordinates.add(builder, point, names), encoding.inputs):
             builder.output(signal, name)
         return builder.build(domain=[(0, 1)] * len(noise), picture=as_picture(self.image_shape_))
+
+
+def _is_smooth(X: Any) -> bool:
+    """Whether neighbouring columns vary together, as pixels do."""
+    rows = dense(X[:: math.ceil(X.shape[0] / _LOOKED_AT_ROWS)])
+    centred = rows - rows.mean(axis=0)
+    together = np.mean(centred[:, 1:] * centred[:, :-1])
+    return bool(together > _LEAST_LIKENESS * np.mean(centred**2))
 
 
 def _complete_numbers(table: RawTable) -> tuple[list[str], Array]:

@@ -65,8 +65,10 @@ class Memory:
         scale = 2.0 ** int(np.log2(_LARGEST_FIELD / largest_field))
         weights *= scale
         weights = weights.round(out=weights).astype(np.float32, copy=False)
+        divisor = math.gcd(*(np.gcd.reduce(row.astype(int)) for row in weights)) or 1
+        weights /= divisor
         is_stable = ((signs @ weights >= 0) == (signs > 0)).all(axis=1)
-        return cls(weights, 1 / (scale * len(weights)), off, on, float(is_stable.mean()))
+        return cls(weights, divisor / (scale * len(weights)), off, on, float(is_stable.mean()))
 
     def network(self, names: Sequence[str], synchronous: bool = False) -> Network:
         """A tick is one sweep. Give a cue with `load` on for a tick, and then silence."""
