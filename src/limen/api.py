@@ -11,14 +11,24 @@ import numpy as np
 from limen.functions import Function
 from limen.logic import Logic, readers
 from limen.logic.one_unit import chosen_output, separate_output
+from limen.logic.readers.blif import YOSYS_RECIPE
 from limen.network.activations import STEPS, Activation
 from limen.network.edits import edited
 from limen.network.network import Network
-from limen.network.rows import real_table
+from limen.network.rows import real_table, takes_bits
 from limen.network.verdict import Verdict
 from limen.regions import Region
 from limen.regions import readers as region_readers
-from limen.support.errors import InputError, OptionError, UnprovedWarning, excerpt, listed, located
+from limen.support.errors import (
+    InputError,
+    LimitError,
+    NetworkError,
+    OptionError,
+    UnprovedWarning,
+    excerpt,
+    listed,
+    located,
+)
 from limen.support.files import FilePath, as_text, read_bytes
 from limen.support.numbers import Array
 from limen.support.options import checked_size
@@ -72,10 +82,8 @@ def _read_property(path: FilePath) -> Spec:
 
 
 def _refuse_verilog(path: FilePath) -> Spec:
-    raise OptionError(
-        "Verilog comes in through Yosys: "
-        'yosys -p "synth -flatten; async2sync; dffunmap; write_blif design.blif" design.v'
-    )
+    command = f'yosys -p "{YOSYS_RECIPE} design.blif" design.v'
+    raise OptionError(f"Verilog comes in through Yosys: {command}")
 
 
 NETWORK_ENDINGS = (*archive.ENDINGS, ".onnx")
@@ -207,8 +215,6 @@ def load(path: FilePath, *, boolean_inputs: bool = False) -> Network:
             from limen.importers import onnx_file
 
             return onnx_file.load(path, boolean_inputs)
-        if _network_ending(path) == ".limen":
-            return archive.load(path)
         return load_bytes(path, read_bytes(path), boolean_inputs)
 
 
@@ -372,7 +378,7 @@ def check(
         "effort": effort,
         "time_limit": time_limit,
     }
-    spec = as_spec(spec, on_a_box=domain is not None)
+    spec = as_spec(spec, domain=domain, tolerance=tolerance)
     return spec.verify(net, **applicable(options, spec.check_options))
 
 
@@ -434,7 +440,7 @@ def _as_bits_if_possible(table: Array) -> Array:
 
 def _is_region(net: Network) -> bool:
     is_stepped = set(net.activations) <= {*STEPS, Activation.LINEAR} and net.output_type is bool
-    return is_stepped and any(net.real_inputs) and not net.clocked
+    return is_stepped and not takes_bits(net) and not net.clocked
 
 
 def _closeness(net: Network) -> Spec:
@@ -443,18 +449,31 @@ def _closeness(net: Network) -> Spec:
     return Closeness(net)
 
 
+def _decisions(net: Network) -> Spec:
+    """What a learned network decides on each row of bits; failing that, the numbers it gives."""
+    from limen.properties.distillation import logic_of
+
+    try:
+        return logic_of(net)
+    except (NetworkError, LimitError):
+        return _closeness(net)
+
+
 # What a network stands for as a specification: the first kind that it fits.
 _KINDS_OF_NETWORK: tuple[tuple[Callable[[Network], bool], Callable[[Network], Spec]], ...] = (
     (lambda net: net.is_boolean, Logic),
     (_is_region, Region),
+    (takes_bits, _decisions),
     (lambda net: True, _closeness),
 )
 
 
-def as_spec(spec: Spec | Network, on_a_box: bool = False) -> Spec:
-    """With `on_a_box`, a network is a specification only within the domain that a check gives."""
+def as_spec(
+    spec: Spec | Network, *, domain: Domain | None = None, tolerance: float | None = None
+) -> Spec:
+    """What a network or a shape stands for, in a check that has these options."""
     if isinstance(spec, Network):
-        if on_a_box:
+        if domain is not None or (tolerance is not None and spec.output_type is not bool):
             return _closeness(spec)
         net = boolean_source(spec)
         return next(make for fits, make in _KINDS_OF_NETWORK if fits(net))(net)

@@ -12,7 +12,6 @@ from hypothesis import strategies as st
 import limen
 from conftest import CORPUS
 from limen import Logic, Network
-from limen.engines import clocked
 
 HEAT_COLD = limen.gallery.get("heat-cold")
 FILES = sorted(CORPUS.glob("logic/iscas89/*.bench"))
@@ -56,10 +55,7 @@ def bits(*shape, seed=0):
 
 
 @pytest.mark.parametrize("sequences", [1, 3, 65, 300, 2100])
-@pytest.mark.parametrize("compiled", [False, True])
-def test_every_way_of_running_agrees(sequences, compiled, monkeypatch):
-    monkeypatch.setattr(clocked, "_PYTHON_WORK", 0 if compiled else 1 << 60)
-    monkeypatch.setattr(clocked, "kernels_loaded", lambda: False)
+def test_every_way_of_running_agrees(sequences):
     for seed in range(8):
         net, X = random_net(seed), bits(sequences, 700 if sequences == 1 else 30, 2, seed=seed)
         Y, stepper = net.run(X), net.stepper()

@@ -237,3 +237,46 @@ def test_a_layered_pattern_still_takes_the_empty_text():
 )
 def test_units_that_are_nearly_steps_are_not_taken_for_them(text):
     assert hardened(Network.parse(text)) is None
+
+
+@pytest.mark.parametrize(
+    "units, text",
+    [
+        ("float32", "y = relu(16777216*a + b - 16777216)"),
+        ("", "h = 0.1*a; y = relu(10*h + b - 1)"),
+        ("", "h = a + 0.1; y = relu(10*h + b - 11)"),
+        ("", "s = relu(3*a + 2*b - 2); t = relu(2 - 2*s); y = relu(t - 1)"),
+        ("", "s = relu(3*a + 2*b - 2); t = relu(2 - 0.5*s); y = relu(t - 1)"),
+        ("", "y = sigmoid(100000000000000000*a + b - 100000000000000000*c - 0.5)"),
+    ],
+)
+def test_steps_that_are_found_are_those_of_the_float_network(units, text):
+    net = Network.parse(text)
+    if units == "float32":
+        net = replace(net, wiring=replace(net.wiring, single=np.ones(net.n_units, bool)))
+    X = all_rows(len(net.inputs))
+    values = net.trace(X)["y"][1]
+    if found := hardened(net):
+        assert (found.net(X)[:, 0] == (values >= 0.5 if "sigmoid" in text else values)).all()
+
+
+@pytest.mark.parametrize("gain", [8, 12, 20, 200])
+def test_a_sigmoid_forms_error_covers_its_sources_errors_and_rounding(gain):
+    chain = "; ".join(f"h{k + 1} = 3*h{k} + 2*a - 2*b >= 3" for k in range(4))
+    net = Network.parse(f"h0 = a + c >= 1; {chain}")
+    soft, X = net.to_sigmoid(gain), all_rows(3)
+    if soft.verdict:
+        assert abs(soft(X) - net(X)).max() <= soft.verdict.error
+        assert soft.verdict.error >= np.finfo(float).eps / 2  # no float near 1 does better
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_huge_weights_are_summed_exactly_digit_by_digit(seed):
+    chance = random.Random(seed)
+    big = 2 ** chance.choice([54, 56, 100])
+    weights = [chance.choice([-1, 1]) * (big - chance.randint(1, 9)) for _ in range(7)] + [1]
+    builder, X = limen.Builder(), all_rows(8)
+    terms = {builder.input(f"x{k}"): weight for k, weight in enumerate(weights)}
+    tie = sum(weights[::2])
+    builder.output(builder.threshold(terms, tie))
+    assert (builder.build().to_relu()(X)[:, 0] == (X @ np.array(weights, object) >= tie)).all()

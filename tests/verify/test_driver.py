@@ -198,3 +198,18 @@ def test_equal_numbers_with_other_labels_are_not_proved():
     text = "real inputs: x; y = sigmoid(x); classes: "
     with pytest.raises(limen.NetworkError, match="classes do not match"):
         status(text + '["a", "b"]', Network.parse(text + '["b", "a"]'))
+
+
+def test_a_smooth_network_over_bits_stands_for_its_decisions_unless_there_is_a_tolerance():
+    smooth, other = (Network.parse(f"y = sigmoid({k}*a + {k}*b - 4)") for k in (3, 3.5))
+    assert limen.check(limen.build(smooth), Logic("a & b")) and limen.check(other, smooth)
+    assert limen.check(other, smooth, tolerance=0.01).status == "refuted"
+    assert limen.check(other, smooth, tolerance=0.2)
+    numbers = Network.parse("y = a + 2*b")
+    assert limen.check(numbers, numbers) and status("y = a + 3*b", numbers) == "refuted"
+
+
+def test_a_wide_smooth_network_is_proved_against_a_formula():
+    total = " + ".join(f"x{k}" for k in range(30))
+    text = f"h = tanh({total}); y = h >= 0.5"
+    assert status(text, Logic(total.replace("+", "|"))) == "proved"

@@ -74,7 +74,7 @@ def check(
         _open_spec,
         spec,
         texts,
-        on_a_box=box is not None,
+        {"domain": box, "tolerance": tolerance},
         outputs=outputs,
         missing=missing,
         kind=kind,
@@ -113,11 +113,12 @@ def check(
 
 
 def _open_spec(
-    file: str | None, texts: dict[str, str | None], on_a_box: bool, **options: Any
+    file: str | None, texts: dict[str, str | None], how_near: dict[str, Any], **options: Any
 ) -> Spec:
+    """What another network stands for depends on how near to it the answers must be."""
     is_alone = all(each is None for each in (*texts.values(), *options.values()))
-    if on_a_box and is_alone and file and (_is_network(file) or is_in_gallery(file)):
-        return api.as_spec(shared.open_network(file), on_a_box)
+    if is_alone and file and (_is_network(file) or (how_near["domain"] and is_in_gallery(file))):
+        return api.as_spec(shared.open_network(file), **how_near)
     return shared.open_spec(file, texts, **options)
 
 

@@ -16,9 +16,16 @@ from limen.network.verdict import Verdict
 from limen.support.errors import OptionError
 from limen.support.numbers import Array
 from limen.verify import cec, miter, sec, simulation
-from limen.verify.problem import Mismatch, Problem, Prover, Witness
+from limen.verify.problem import Mismatch, Outcome, Problem, Prover, Witness
 from limen.verify.product_machine import Side
 from limen.verify.spec import Spec
+
+
+def _by_bounds(problem: Problem[Any]) -> Outcome:
+    from limen.verify.bounding.circuits import against_circuit  # which few checks need
+
+    return against_circuit(problem)
+
 
 PROVERS = (
     sec.by_product_machine,
@@ -29,6 +36,7 @@ PROVERS = (
     cec.by_sweeping,
     simulation.by_every_row,
     simulation.by_running,
+    _by_bounds,
 )
 QUICK_PROVERS = (
     cec.by_structure,

@@ -9,7 +9,7 @@ from limen.network import reference
 from limen.network.rows import counting
 from limen.support import limits, progress
 from limen.verify.miter import LogicProblem, Miter, as_bits, in_time, proved_for_every_row
-from limen.verify.problem import Outcome, Undecided
+from limen.verify.problem import Outcome
 from limen.verify.stimuli import every_row, random_rows, random_table
 
 SAMPLE_ROWS = 4096
@@ -48,7 +48,10 @@ def can_try_every_row(problem: LogicProblem, miter: Miter) -> bool:
 
 
 def by_running(problem: LogicProblem) -> Outcome:
-    """For units that are not all thresholds: run rows through the reference evaluator."""
+    """For units that are not all thresholds: run rows through the reference evaluator.
+
+    Where the rows are too many to run them all, it only falsifies.
+    """
     if in_time(problem) or problem.shared(Miter.of) is not None:
         return None
     net, spec, width = problem.net, problem.spec, len(problem.spec.inputs)
@@ -66,10 +69,7 @@ def by_running(problem: LogicProblem) -> Outcome:
             if wrong.any():
                 return problem.witness(X[wrong.argmax()])
             advance(len(X))
-    if is_whole:
-        return proved_for_every_row(problem, "each was tried")
-    reason = "only threshold units are proved at this width"
-    return Undecided(f"beyond {total:,} random inputs: {reason}", more_effort=False)
+    return proved_for_every_row(problem, "each was tried") if is_whole else None
 
 
 def _try_every_row(problem: LogicProblem, miter: Miter) -> Outcome:
