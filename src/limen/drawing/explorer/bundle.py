@@ -1,7 +1,7 @@
 """Script modules joined into one script, since a page opened from a file cannot import any.
 
-Each module keeps its own scope. Only `import { names } from "./file.js"` and `export` before a
-declaration are understood.
+Each module keeps its own scope. Only `import { names } from "./file.js"` and `export` before the
+declaration of one name are understood.
 """
 
 import re

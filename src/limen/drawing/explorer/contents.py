@@ -14,7 +14,7 @@ from limen.drawing.activity import as_rows
 from limen.drawing.diagram import Diagram
 from limen.drawing.explorer import description
 from limen.drawing.explorer.probes import Grid, slice_box, table_rows
-from limen.drawing.explorer.standard import standard, verdict_data
+from limen.drawing.explorer.standard import is_in_time, labelled_points, standard, verdict_data
 from limen.drawing.runs import Frame, frames_of, network_of
 from limen.drawing.scene import as_svg
 from limen.drawing.style import shown
@@ -24,6 +24,7 @@ from limen.functions import Function
 from limen.network.encoding import CategoryColumn, NumberColumn, YesNoColumn
 from limen.network.network import Network
 from limen.network.rows import takes_bits
+from limen.regions import Region
 from limen.support import limits
 from limen.support.numbers import Array
 from limen.transforms.relu import on_corners
@@ -57,6 +58,9 @@ def contents(
     connections = sum(frame.net.wiring.n_connections for frame in frames)
     limits.require(connections, _MOST_CONNECTIONS, "connections for the explorer")
     verdict = verdict_data(net, net.verdict if spec is None or live else api.check(net, spec))
+    in_time = net.clocked or net.alphabet is not None or is_in_time(spec)
+    if points is None and isinstance(spec, Region):
+        points = labelled_points(net, spec)
     known = None if points is None else window.Points.of(net, points)
     # A network that only ever saw 0 and 1 has a table, unless it is asked about the plane.
     planar = any(net.real_inputs) and (points is not None or domain is not None)
@@ -85,7 +89,7 @@ def contents(
         "noise": _noise(net),
         "frames": [
             {
-                "network": description.describe(frame.net, switched),
+                "network": description.describe(frame.net, switched, in_time),
                 "svg": _diagram(frame.net, compact),
                 "caption": frame.caption,
                 "row": frame.row,
@@ -96,7 +100,7 @@ def contents(
     }
     if grid is not None:
         data |= grid.as_data()
-    elif switched and not net.clocked:
+    elif switched and not in_time:
         data["table"] = table_rows(len(net.inputs), np.array(start["rows"]))
     # Edits are kept under this key, so that they never land on another network.
     networks = json.dumps([name, *(frame["network"] for frame in data["frames"])])

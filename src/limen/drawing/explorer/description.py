@@ -11,7 +11,7 @@ from limen.drawing.style import SERIES, shown
 from limen.network.activations import Activation
 from limen.network.edits import unit_parts
 from limen.network.encoding import CategoryColumn
-from limen.network.labels import _midpoint as midpoint
+from limen.network.labels import midpoint
 from limen.network.network import Network
 from limen.support.names import quoted
 from limen.support.numbers import written
@@ -20,10 +20,11 @@ _CLEAR_COLOURS = 8  # of the series, which show on a light page and on a dark on
 _GOLDEN_TURN = 0.381966
 
 
-def describe(net: Network, on_bits: bool = False) -> dict[str, Any]:
+def describe(net: Network, on_bits: bool = False, in_time: bool = False) -> dict[str, Any]:
     """The network, with its numbers as exact text, and its text form's other lines.
 
-    With `on_bits`, real inputs too are set by switches.
+    With `on_bits`, real inputs too are set by switches. With `in_time`, it runs in ticks even
+    if it has no delays.
     """
     links, lines, units = net.connections, str(net).split("\n"), []
     spans = {unit: span for span in net.spans for unit in span}
@@ -51,7 +52,9 @@ def describe(net: Network, on_bits: bool = False) -> dict[str, Any]:
         "quoted": list(map(quoted, net.signals)),
         "boolean": net.boolean.astype(int).tolist(),
         "switches": [on_bits or not real for real in net.real_inputs],
+        "clocked": net.clocked or in_time,
         "units": units,
+        "quotedOutputs": list(map(quoted, net.outputs)),
         "outputs": [*zip(output_names(net), net.output_signals)],
         "head": lines[:heads],
         "tail": lines[heads + len(net.spans) :],

@@ -15,6 +15,7 @@ from limen.functions import Function
 from limen.logic import Logic, Pattern
 from limen.network.network import Network
 from limen.network.verdict import Counterexample, Verdict
+from limen.regions import Region
 from limen.support.errors import InputError, NetworkError, OptionError
 from limen.support.numbers import FLOAT_INTEGERS, Array
 from limen.verify.spec import Spec
@@ -35,6 +36,19 @@ def standard(net: Network, spec: Spec | None, probes: Array | None) -> dict[str,
         elif spec is not None and probes is not None:
             found["wanted"] = _values(net, spec, probes)
     return found
+
+
+def is_in_time(spec: Spec | None) -> bool:
+    return isinstance(spec, Pattern) or (isinstance(spec, Logic) and bool(spec.circuit.taps))
+
+
+def labelled_points(net: Network, region: Region) -> tuple[Array, Array] | None:
+    """The points of a region that has only those, as the network's rows."""
+    with suppress(NetworkError):
+        if region.points is not None:
+            X, labels = region.points
+            return X[:, region.match(net)[0]], labels
+    return None
 
 
 def verdict_data(net: Network, verdict: Verdict | None) -> dict[str, Any] | None:
@@ -116,4 +130,4 @@ def _gate(gate: ThresholdGate, places: dict[int, int]) -> tuple[Any, ...]:
     fits = sum(map(abs, gate.weights.values())) + abs(gate.threshold) <= FLOAT_INTEGERS
     number = int if fits else str
     sources = [places[signal] for signal in gate.weights]
-    return sources, list(map(number, gate.weights.values())), number(gate.threshold), False
+    return sources, list(map(number, gate.weights.values())), number(gate.threshold)

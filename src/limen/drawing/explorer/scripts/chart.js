@@ -25,12 +25,15 @@ export const channels = (colour) =>
 
 /** Fill a canvas from the bottom left. `colour` gives a pixel's red, green, blue and opacity. */
 export function paint(canvas, columns, rows, colour) {
-  Object.assign(canvas, { width: columns, height: rows });
+  if (canvas.width !== columns || canvas.height !== rows) {
+    Object.assign(canvas, { width: columns, height: rows });
+  }
   const pixels = new ImageData(columns, rows);
+  const { data } = pixels;
   for (let k = 0; k < columns * rows; k++) {
     const own = colour(k);
-    const row = rows - 1 - Math.floor(k / columns);
-    if (own) pixels.data.set(own, 4 * (row * columns + (k % columns)));
+    const start = 4 * ((rows - 1 - Math.floor(k / columns)) * columns + (k % columns));
+    if (own) for (let part = 0; part < 4; part++) data[start + part] = own[part];
   }
   canvas.getContext("2d").putImageData(pixels, 0, 0);
 }

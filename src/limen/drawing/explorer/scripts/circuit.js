@@ -1,7 +1,6 @@
 // A Boolean specification, as limen/circuits/circuit.py holds it, run on any row or in time.
 
-function fires([sources, weights, threshold, parity], values) {
-  if (parity) return sources.reduce((odd, source) => odd ^ values[source], threshold);
+function fires([sources, weights, threshold], values) {
   // Whole numbers that are too large for a float come as text.
   const whole = typeof threshold === "string" ? BigInt : Number;
   let sum = whole(0);

@@ -14,7 +14,6 @@ export class Network {
     this.units = this.units.map((unit) => ({ ...unit, weights: [...unit.weights] }));
     this.start = Float64Array.from(this.names, (_, k) => this.units[k - this.first]?.initial ?? 0);
     this.outputSignals = this.outputs.map(([, signal]) => signal);
-    this.clocked = this.units.some((unit) => unit.delays.some(Boolean));
     this.plans = this.units.map((unit) => this.plan(unit));
   }
 

@@ -27,7 +27,7 @@ export class Session {
     this.standard = new Standard(this);
     this.verdict = data.verdict;
     this.witness = data.verdict?.witness && new Witness(data.verdict.witness);
-    this.selected = this.net.units.length - 1;
+    this.selected = data.selected ?? this.net.units.length - 1;
     if (data.alphabet) this.#spell(this.text);
   }
 
@@ -194,6 +194,7 @@ export class Session {
     this.verdict = verdict;
     this.witness = verdict?.witness ? new Witness(verdict.witness) : null;
     if (this.witness) this.showWitness();
+    else if (verdict?.status === "proved") this.tell("weights");
     this.tell("judged");
   }
 

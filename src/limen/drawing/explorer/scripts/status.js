@@ -40,6 +40,7 @@ export function status(session) {
       " ",
       verdict?.text && html("span", {}, `${verdict.text}. `),
       (fault || !verdict) && words && html("span", {}, words),
+      verdict?.more,
       away && button("Show the counterexample", () => session.showWitness(), { class: "link" }),
     );
   };

@@ -1,0 +1,128 @@
+"""What the Learn screen learns from: a classic set, painted points, or the user's table."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any, final
+
+import numpy as np
+
+from limen.learn.datasets import read_dataset
+from limen.network.encoding import Encoding, fit_encoding
+from limen.support.errors import InputError, note
+from limen.support.limits import require
+from limen.support.numbers import Array
+from limen.tables.examples import Choices
+from limen.workbench import limits
+from limen.workbench.jobs.tasks import Request
+from limen.workbench.uploads import Upload, Uploads
+
+REACH = 6.0  # points lie within this of 0, on each axis
+CLASSES = ("A", "B", "C")
+FEATURES: dict[str, Callable[[Array, Array], Array]] = {
+    "x": lambda x, y: x,
+    "y": lambda x, y: y,
+    "xx": lambda x, y: x * x,
+    "yy": lambda x, y: y * y,
+    "xy": lambda x, y: x * y,
+    "sin_x": lambda x, y: np.sin(x),
+    "sin_y": lambda x, y: np.sin(y),
+}
+_SET_SIZE, _SPIRAL_TURNS = 400, 1.75
+
+
+@final
+@dataclass(frozen=True, eq=False)
+class Examples:
+    X: Array  # as the network's inputs
+    y: Array  # labels, or floats to regress
+    encoding: Encoding
+    target: str
+    places: Array | None = None  # of painted points, on the plane
+    columns: list[str] = field(default_factory=list)  # of a table, any of which can be the target
+
+    @property
+    def classes(self) -> Array | None:
+        return None if self.y.dtype.kind == "f" else np.unique(self.y)
+
+
+def examples_of(uploads: Uploads, data: Request) -> Examples:
+    return _read(uploads, json.dumps(data, sort_keys=True))
+
+
+@lru_cache(maxsize=2)
+def _read(uploads: Uploads, text: str) -> Examples:
+    data = json.loads(text)
+    examples = _table(uploads, **data) if "file" in data else _painted(**data)
+    require(len(examples.encoding.inputs), limits.LEARNED_INPUTS, "inputs to learn live")
+    if examples.classes is not None and len(examples.classes) < 2:
+        raise InputError("learning needs points of two classes")
+    return examples
+
+
+def _painted(points: list[list[Any]], features: list[str]) -> Examples:
+    """Each point is x, y and then a class or a number."""
+    require(len(points), limits.POINTS, "points")
+    if not points:
+        raise InputError("paint some points of two classes, or pick a set")
+    xs, ys, labels = zip(*points)
+    places = np.column_stack([xs, ys]).astype(float)
+    X = features_of(places, features)
+    y = np.array(labels, str if isinstance(labels[0], str) else float)
+    target = "class" if y.dtype.kind == "U" else "value"
+    return Examples(X, y, fit_encoding(X).renamed(features), target, places)
+
+
+def features_of(places: Array, features: Any) -> Array:
+    return np.column_stack([FEATURES[name](*places.T) for name in features])
+
+
+def _table(uploads: Uploads, file: Upload, target: str | None) -> Examples:
+    data = read_dataset(uploads.path(file), Choices(target))
+    encoding, left_out = data.encoding(), data.layout.left_out
+    require(len(encoding.inputs), limits.LEARNED_INPUTS, "inputs to learn live")
+    if left_out:
+        note("left out: " + ", ".join(f"{name} ({why})" for name, why in left_out.items()))
+    columns = [*encoding.names, *left_out, data.target]
+    return Examples(data.encode(encoding), data.y, encoding, data.target, None, columns)
+
+
+def classic_set(uploads: Uploads, name: str, noise: float, seed: int) -> list[list[Any]]:
+    """Points as `_painted` takes them. `noise` is the spread by which each is then moved."""
+    chance = np.random.default_rng(seed)
+    places, targets = _SETS[name](chance, np.arange(_SET_SIZE) % 2)
+    places = (places + noise * chance.normal(size=places.shape)).clip(-REACH, REACH).round(2)
+    labels = targets.round(3) if targets.dtype.kind == "f" else np.array(CLASSES)[targets * 1]
+    return [[*place, label] for place, label in zip(places.tolist(), labels.tolist())]
+
+
+def _polar(radius: Array, angle: Array) -> Array:
+    return np.column_stack([radius * np.cos(angle), radius * np.sin(angle)])
+
+
+def _blobs(chance: np.random.Generator, side: Array) -> tuple[Array, Array]:
+    return chance.normal((4.4 * side - 2.2)[:, None], 0.9, (len(side), 2)), side
+
+
+def _xor(chance: np.random.Generator, side: Array) -> tuple[Array, Array]:
+    places = chance.uniform(0.3, 5.3, (len(side), 2)) * chance.choice([-1, 1], (len(side), 2))
+    return places, places.prod(axis=1) < 0
+
+
+def _ring(chance: np.random.Generator, side: Array) -> tuple[Array, Array]:
+    share, turn = chance.random((2, len(side)))
+    return _polar(np.where(side, 3.6 + 1.6 * share, 2.4 * np.sqrt(share)), 2 * np.pi * turn), side
+
+
+def _spiral(chance: np.random.Generator, side: Array) -> tuple[Array, Array]:
+    along = np.linspace(0.04, 1, len(side))
+    return _polar(5.4 * along, 2 * np.pi * _SPIRAL_TURNS * along + np.pi * side), side
+
+
+def _waves(chance: np.random.Generator, side: Array) -> tuple[Array, Array]:
+    places = chance.uniform(-5.7, 5.7, (len(side), 2))
+    return places, np.sin(places[:, 0] / 1.5) * np.cos(places[:, 1] / 2.5)
+
+
+_SETS = {"blobs": _blobs, "xor": _xor, "ring": _ring, "spiral": _spiral, "waves": _waves}
