@@ -356,3 +356,13 @@ def test_random_ties_against_a_lattice(seed):
     verdict = limen.check(real("; ".join([*actual, "outputs: o"])), region)
     same = np.array_equal(on_lattice(wanted), on_lattice(actual))
     assert verdict.status == ("proved" if same else "refuted")
+
+
+def test_a_crack_that_holds_no_float_is_not_proved_away():
+    verdict = limen.check(real("x > 0.3", "x"), Region("x >= 0.30000000000000004"))
+    assert (verdict.status, "crack" in verdict.detail) == ("unknown", True)
+
+
+def test_a_relu_networks_rounding_of_a_level_sum_is_seen():
+    text = "h = relu(x); a = h >= 5; b = h <= 5.000001; s = 0.1*a + 0.7*b; o = s >= 0.8"
+    assert limen.check(real(text, "x"), Region("5 <= x <= 5.000001")).status == "refuted"

@@ -346,6 +346,8 @@ def test_one_hidden_layer_is_exact_where_it_can_be():
     net = limen.build(Region(SQUARE), hidden=(6,))
     assert (net.n_hidden, net.verdict.status) == (6, "proved")
     assert limen.check(net, SQUARE)
+    net = limen.build(Region("x > 0"), hidden=(3,))
+    assert (net.n_hidden, net.depth, limen.check(net, Region("x > 0")).band) == (3, 2, 0)
 
 
 @pytest.mark.parametrize(

@@ -112,7 +112,7 @@ def linear_pieces(
     last_read[list(net.output_signals)] = len(order)
     for number, units in enumerate(order):
         kind = net.activations[units[0]]
-        if _is_smooth(kind) and is_hidden[first + units].any():
+        if is_smooth(kind) and is_hidden[first + units].any():
             name = excerpt(net.units[units[is_hidden[first + units]][0]])
             raise NotPiecewiseLinear(f"{name} is a {kind} unit, which is not piecewise linear")
         sums = _sums(net, units, weights[units][:, signals].toarray(), signals, maps)
@@ -160,7 +160,7 @@ def as_classifier(net: Network) -> Network:
     return replace(net, meaning=replace(net.meaning, classes=classes))
 
 
-def _is_smooth(kind: Activation) -> bool:
+def is_smooth(kind: Activation) -> bool:
     straight = kind.record.curvature in (Curvature.STRAIGHT, Curvature.HINGE)
     return not (straight or kind.record.boolean)
 
@@ -180,7 +180,7 @@ def _sums(net: Network, units: Array, weights: Array, signals: Array, maps: Arra
 
 def _activated(tiling: Tiling, kind: Activation, sums: Array) -> tuple[Array, Array]:
     """The maps of a stage's values, once it has cut the pieces; and each new piece's parent."""
-    if kind.record.curvature is Curvature.STRAIGHT or _is_smooth(kind):
+    if kind.record.curvature is Curvature.STRAIGHT or is_smooth(kind):
         return sums, np.arange(len(sums))
     parents = tiling.cut_by_largest(sums) if kind.record.grouped else tiling.cut_by_each(sums)
     sums = sums[parents]
@@ -199,9 +199,7 @@ def _decided(net: Network, tiling: Tiling, maps: Array) -> LinearPieces:
     else:
         kind, assigned = kinds.pop(), len(classifier.classes or ())
         may_abstain = assigned > len(net.outputs)
-        if (kinds and any(map(_is_smooth, [kind, *kinds]))) or (
-            kind.record.grouped and may_abstain
-        ):
+        if (kinds and any(map(is_smooth, [kind, *kinds]))) or (kind.record.grouped and may_abstain):
             raise NotPiecewiseLinear("its outputs do not decide along straight lines")
         maps = maps[tiling.cut_by_largest(maps)]
         if may_abstain:

@@ -16,6 +16,7 @@ from limen.network.network import Network
 from limen.regions.linear_pieces import (
     as_classifier,
     checked_window,
+    is_smooth,
     linear_pieces,
     plane_of_inputs,
 )
@@ -105,9 +106,11 @@ def _exact_edges(net: Network, choice: _Choice, axes: list[int], window: Array |
             graph = logic.graph.tidied()
             graph.outputs = [graph.add([(each, 1) for each in graph.outputs], 1) ^ choice.negated]
             cells += [c for c in cells_of(logic.with_graph(graph), 2, within) if c.dimension == 2]
-    except NotPiecewiseLinear:
-        if window is None:
+    except NotPiecewiseLinear as error:
+        if window is None and any(map(is_smooth, net.activations)):
             raise
+        if window is None:
+            raise OptionError(f"{error}, so give bounds=(left, bottom, right, top)") from None
         return None
     if window is not None:
         cells = [part for cell in cells if (part := clipped(cell, window.tolist()))]

@@ -72,8 +72,8 @@ def _in_one_layer(region: "Region", width: int, effort: float) -> Network:
     with suppress(OptionError):
         options = Options.of("a region", (), max_depth=2, layered=True, effort=effort)
         exact = _exact(region, options)
-        if exact.verdict and exact.depth == 2 and exact.n_hidden <= width:
-            return replace(_with_idle_units(exact, width - exact.n_hidden), verdict=exact.verdict)
+        if exact.verdict and (net := _widened(exact, width)):
+            return replace(net, verdict=exact.verdict)
     if not isinstance(region.body, Solid):
         raise OptionError(
             f"no layer of {width} was found that gets every point right; limen.learn can fit one"
@@ -88,10 +88,16 @@ def _in_one_layer(region: "Region", width: int, effort: float) -> Network:
     return replace(net, verdict=replace(verdict, detail=detail, wrong_area=share))
 
 
-def _with_idle_units(net: Network, count: int) -> Network:
+def _widened(net: Network, width: int) -> Network | None:
+    """A network of one or two layers, with this many hidden units. None if it has more."""
+    idle = width - (net.n_units if net.depth == 1 else net.n_hidden)
+    if idle < 0:
+        return None
     builder, names = with_inputs(net), fresh_names({*net.signals, *net.outputs})
-    for _ in range(count):
+    for _ in range(idle):
         builder.threshold({net.inputs[0]: 1}, 0, name=next(names), note="not needed")
     for span in net.spans:
         add_like(builder, net, span)
-    return with_outputs(builder, net)
+    shallow = net.units if net.depth == 1 else ()
+    copies = {unit: builder.threshold({unit: 1}, 1, name=next(names)) for unit in shallow}
+    return with_outputs(builder, net, copies)

@@ -1,7 +1,7 @@
 """A region approximated by one hidden layer of threshold units.
 
-Lines are chosen greedily, as in matching pursuit. They are then moved by gradient descent on
-sigmoids that grow steeper, and the output units are fitted to the steps by logistic regression.
+Lines are chosen greedily, as in matching pursuit. They are then moved one at a time, by backfitting,
+and the output units are fitted to their steps by logistic regression.
 """
 
 import math
@@ -23,9 +23,9 @@ _POINTS, _POINTS_PER_UNIT, _MOST_POINTS = 6_000, 60, 30_000
 _FAR_SHARE, _FARTHEST = 0.1, 30  # points outside the window, so that it stays quiet there
 _OWN_LINES, _RANDOM_LINES = 400, 200  # from which to choose
 _GREEDY_ROUNDS = 32
-_STEPS, _CHECKS = 400, 8
-_GAINS = (6, 120)  # of the sigmoids, first and last, where the window is 2 wide
-_LINE_RATE, _OUTPUT_RATE, _MOMENTA = 0.12, 0.08, (0.9, 0.99)  # Adam's
+_SWEEPS = 20
+_TURNS = (0, 0.01, 0.02, 0.04, 0.08, 0.15, 0.3, 0.6, 2, 10)  # about the radians that are tried
+_NEGLIGIBLE = 1e-3  # of a point's loss
 _NEWTON_STEPS, _RIDGE = 8, 0.02
 
 
@@ -46,7 +46,7 @@ def one_layer(solid: Solid, width: int, effort: float) -> Network:
     X, Y = _with_ones(points), solid.contains(centre + scale * points)
     with threadpool_limits(1):  # so that results repeat
         lines = _chosen(X, Y, _candidates(solid, X, Y, centre, scale, width), width)
-        fit = _moved(X, Y, lines, math.ceil(_STEPS * effort))
+        fit = _moved(X, Y, lines, math.ceil(_SWEEPS * effort))
     weights = fit.lines[:-1] / scale[:, None]
     return _network(solid, weights, fit.lines[-1] - centre @ weights, fit.outputs)
 
@@ -81,27 +81,43 @@ def _chosen(X: Array, Y: Array, candidates: Array, width: int) -> Array:
     return candidates[:, taken]
 
 
-def _moved(X: Array, Y: Array, lines: Array, steps: int) -> _Fit:
-    """The best of the fits that are met on the way."""
-    best = _fitted(X, Y, lines)
-    numbers: list[Array] = [lines.astype(np.float32), best.outputs.astype(np.float32) / 2]
-    means, squares = ([np.zeros_like(each) for each in numbers] for _ in range(2))
-    points = X.astype(np.float32)
-    with progress.task("fitting", steps) as advance:
-        for step, gain in enumerate(np.geomspace(*_GAINS, steps).tolist(), 1):
-            hidden = _sigmoid(points @ (gain * numbers[0]))
-            misses = _sigmoid(hidden @ numbers[1][:-1] + numbers[1][-1]) - Y
-            back = np.dot(misses, numbers[1][:-1].T) * hidden * (1 - hidden)
-            gradients = points.T @ back, np.vstack([hidden.T @ misses, misses.sum(axis=0)])
-            for k, rate in enumerate((_LINE_RATE / gain, _OUTPUT_RATE)):
-                means[k] += (1 - _MOMENTA[0]) * (gradients[k] - means[k])
-                squares[k] += (1 - _MOMENTA[1]) * (gradients[k] ** 2 - squares[k])
-                numbers[k] -= rate * means[k] / (np.sqrt(squares[k]) + 1e-9)
-            numbers[0] = _normalised(numbers[0])
-            if step % math.ceil(steps / _CHECKS) == 0:
-                best = min(best, _fitted(X, Y, numbers[0]), key=lambda fit: fit.mistakes)
+def _moved(X: Array, Y: Array, lines: Array, sweeps: int) -> _Fit:
+    """Backfitting: each line in turn moves to where it helps most. Gives the best fit on the way."""
+    best = fit = _fitted(X, Y, lines)
+    chance, signs = np.random.default_rng(0), np.where(Y, -1, 1)
+    with progress.task("fitting", sweeps) as advance:
+        for _ in range(sweeps):
+            lines, steps = fit.lines.copy(), X @ fit.lines >= 0
+            sums = _with_ones(steps) @ fit.outputs
+            for unit, weights in enumerate(fit.outputs[:-1]):
+                sums -= np.outer(steps[:, unit], weights)
+                off, on = (np.logaddexp(0, signs * each) for each in (sums, sums + weights))
+                lines[:, unit] = _best_line(X, (off - on).sum(axis=1), lines[:, unit], chance)
+                sums += np.outer(X @ lines[:, unit] >= 0, weights)
+            fit = _fitted(X, Y, lines)
+            best = min(best, fit, key=lambda each: each.mistakes)
             advance(1)
     return best
+
+
+def _best_line(X: Array, gains: Array, line: Array, chance: np.random.Generator) -> Array:
+    """Among some turns of a line, the half-space whose points have the most gain in all."""
+    matter = abs(gains) > _NEGLIGIBLE
+    points, gains = X[matter, :-1], gains[matter]
+    if len(gains) < 2:
+        return line
+    normals = line[:-1] + np.reshape(_TURNS, (-1, 1)) * chance.normal(
+        size=(len(_TURNS), len(line) - 1)
+    )
+    heights = normals @ points.T
+    order = np.argsort(-heights, axis=1)
+    totals = gains[order].cumsum(axis=1)[:, :-1]
+    turn, last = np.unravel_index(totals.argmax(), totals.shape)
+    if totals[turn, last] <= gains[points @ line[:-1] + line[-1] >= 0].sum():
+        return line
+    return _normalised(
+        np.append(normals[turn], -heights[turn, order[turn, last : last + 2]].mean())
+    )
 
 
 def _fitted(X: Array, Y: Array, lines: Array) -> _Fit:

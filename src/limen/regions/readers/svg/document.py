@@ -130,7 +130,7 @@ class Document:
     def _stencils(self, element: Element, own: Context, asking: Style) -> Iterator[Stencil]:
         """The clip path and the mask that a style asks for, laid over an element."""
         for name, tag in (("clip-path", "clipPath"), ("mask", "mask")):
-            if (value := asking.get(name, "none")) == "none":
+            if (value := asking.get(name, "none")).lower() == "none":
                 continue
             if not (link := _URL.match(value)):
                 raise ReadError(f"the {name} {excerpt(value)} cannot be read; use a <{tag}>")
