@@ -455,7 +455,7 @@ def _decisions(net: Network) -> Spec:
 
     try:
         return logic_of(net)
-    except (NetworkError, LimitError):
+    except NetworkError, LimitError:
         return _closeness(net)
 
 

@@ -150,7 +150,8 @@ def first_difference(*machines):
             return tick
         frontier, seen = reached - seen, reached | seen
         if not frontier:
-            return None
+            break
+    return None
 
 
 def out_of_work(*arguments):

@@ -59,14 +59,14 @@ class Circuit:
         self._known: dict[tuple[int, ...], int] = {}
 
     @classmethod
-    def over(cls, graph: ThresholdGraph) -> "Circuit":
+    def over(cls, graph: ThresholdGraph) -> Circuit:
         """This very graph, with its inputs and outputs named by number."""
         circuit = cls([f"x{place}" for place in range(graph.n_inputs)], graph)
         circuit.outputs = {f"y{place}": output for place, output in enumerate(graph.outputs)}
         return circuit
 
     @classmethod
-    def of(cls, net: Network) -> "Circuit":
+    def of(cls, net: Network) -> Circuit:
         """A Boolean network, unit for unit and in its order."""
         if not net.is_boolean:
             raise NetworkError("this needs a network of threshold units over Boolean inputs")
@@ -93,7 +93,7 @@ class Circuit:
         """The inputs that are not taps."""
         return self.inputs[: len(self.inputs) - len(self.taps)]
 
-    def one_tick(self) -> "Circuit":
+    def one_tick(self) -> Circuit:
         """One tick's logic: the taps are free inputs, and what they read are further outputs."""
         outputs = [*self.outputs.values(), *(tap.source for tap in self.taps)]
         circuit = Circuit.over(self.graph.with_outputs(outputs))
@@ -102,7 +102,7 @@ class Circuit:
                 circuit.dont_cares[new] = self.dont_cares[old]
         return circuit
 
-    def only(self, output: str) -> "Circuit":
+    def only(self, output: str) -> Circuit:
         """The same graph, with just this output."""
         circuit = Circuit(self.inputs, self.graph)
         circuit.outputs = {output: self.outputs[output]}

@@ -20,16 +20,14 @@ if TYPE_CHECKING:
 Diagram = tuple[tuple[tuple[int, int, int], ...], int]
 
 
-def whole_unit(net: "Network", unit: int) -> tuple[list[int], list[int], int]:
+def whole_unit(net: Network, unit: int) -> tuple[list[int], list[int], int]:
     """The sources, integer weights and integer threshold of a unit that is decided exactly."""
     *weights, bias = whole_multiples(net.exact_numbers(unit))[0]
     sources = net.connections.sources[net.connections.of(unit)].tolist()
     return sources, weights, -bias + (net.activations[unit] == Activation.STRICT)
 
 
-def lower_units(
-    gates: Gates, net: "Network", units: Iterable[int], literals: dict[int, int]
-) -> None:
+def lower_units(gates: Gates, net: Network, units: Iterable[int], literals: dict[int, int]) -> None:
     """Add these units to the gates, and their signals' literals to `literals`."""
     for unit in units:
         sources, weights, threshold = whole_unit(net, unit)

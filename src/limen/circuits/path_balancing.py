@@ -27,7 +27,7 @@ class PathBalancing(NamedTuple):
         targets: Sequence[int] | Array,
         outputs: Sequence[int],
         depth: int,
-    ) -> "PathBalancing":
+    ) -> PathBalancing:
         """Each connection runs from a source to a target. The outputs go to layer `depth`."""
         ends = levels.copy()
         np.maximum.at(ends, np.asarray(sources, int), levels[np.asarray(targets, int)] - 1)

@@ -30,7 +30,7 @@ class System:
     names: dict[int, str] = field(default_factory=dict)  # of the latches whose signal has one
 
     @classmethod
-    def of(cls, circuit: Circuit) -> "System":
+    def of(cls, circuit: Circuit) -> System:
         """The outputs are the circuit's, and then their don't-cares."""
         longest: dict[tuple[int, int], int] = {}
         for tap in circuit.taps:

@@ -21,7 +21,7 @@ class ThresholdGate(NamedTuple):
     threshold: int
 
     @classmethod
-    def summed(cls, terms: Iterable[tuple[int, int]], threshold: int) -> "ThresholdGate":
+    def summed(cls, terms: Iterable[tuple[int, int]], threshold: int) -> ThresholdGate:
         """From (literal, weight) pairs. Negations and constants go into the threshold."""
         weights: dict[int, int] = {}
         for literal, weight in terms:
@@ -34,7 +34,7 @@ class ThresholdGate(NamedTuple):
         return cls(weights, threshold)
 
     @classmethod
-    def of(cls, terms: Iterable[tuple[int, int]], threshold: int) -> "ThresholdGate":
+    def of(cls, terms: Iterable[tuple[int, int]], threshold: int) -> ThresholdGate:
         """`summed`, with the weights cut to what matters."""
         weights, threshold = cls.summed(terms, threshold)
         while True:
@@ -59,7 +59,7 @@ class ThresholdGate(NamedTuple):
         """What a unit from `of` with fewer than two weights comes down to."""
         return next(iter(self.positive()[0]), 1 - self.threshold)
 
-    def negated(self) -> "ThresholdGate":
+    def negated(self) -> ThresholdGate:
         return ThresholdGate(
             {signal: -weight for signal, weight in self.weights.items()}, 1 - self.threshold
         )
@@ -104,7 +104,7 @@ class ThresholdGraph:
             self._known[key] = self.append(unit) ^ flip
         return self._known[key] ^ flip
 
-    def include(self, other: "ThresholdGraph", inputs: Sequence[int]) -> list[int]:
+    def include(self, other: ThresholdGraph, inputs: Sequence[int]) -> list[int]:
         """Add another graph's units, over these literals. Gives the literals of its outputs."""
         literals = dict(enumerate([0, *inputs]))
         for signal in other.living():
@@ -112,12 +112,12 @@ class ThresholdGraph:
             literals[signal] = self.add(((literals[s], w) for s, w in weights.items()), threshold)
         return [literals[output >> 1] ^ (output & 1) for output in other.outputs]
 
-    def with_units(self, units: Mapping[int, ThresholdGate]) -> "ThresholdGraph":
+    def with_units(self, units: Mapping[int, ThresholdGate]) -> ThresholdGraph:
         graph = ThresholdGraph(self.n_inputs)
         graph.units, graph.outputs, graph._next = dict(units), list(self.outputs), self._next
         return graph
 
-    def with_outputs(self, outputs: Iterable[int]) -> "ThresholdGraph":
+    def with_outputs(self, outputs: Iterable[int]) -> ThresholdGraph:
         """A view of the same units, which is not to be added to."""
         graph = copy.copy(self)
         graph.outputs = list(outputs)
@@ -148,10 +148,10 @@ class ThresholdGraph:
                     waiting += [(source, False) for source in reversed(self.units[signal].weights)]
         return list(done)
 
-    def pruned(self) -> "ThresholdGraph":
+    def pruned(self) -> ThresholdGraph:
         return self.with_units({signal: self.units[signal] for signal in self.living()})
 
-    def tidied(self) -> "ThresholdGraph":
+    def tidied(self) -> ThresholdGraph:
         """A copy without dead units, constants, copies, inverters or units that are there twice."""
         graph = ThresholdGraph(self.n_inputs)
         graph.outputs = graph.include(self, graph.inputs)
@@ -194,7 +194,7 @@ class ThresholdGraph:
                 readers[source].append(signal)
         return readers
 
-    def upright(self, excitatory: bool = False) -> "ThresholdGraph":
+    def upright(self, excitatory: bool = False) -> ThresholdGraph:
         """A copy in which every output is a signal itself, not its negation or a bare constant.
 
         With `excitatory`, hidden units are turned to have mostly positive weights, as people write.

@@ -109,5 +109,5 @@ def _share(text: str) -> float:
     number = text.strip().removesuffix("%")
     try:
         return float(Decimal(number) / (100 if "%" in text else 1))
-    except (ArithmeticError, ValueError):
+    except ArithmeticError, ValueError:
         raise OptionError(f"--weight-error takes 0.01 or 1%, not {excerpt(text)}") from None

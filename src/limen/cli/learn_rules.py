@@ -39,8 +39,8 @@ class Outcome:
     summary: str  # it follows the network's size
     lines: Sequence[str]  # these follow the summary
     details: dict[str, Any]  # for --json
-    report: "LearningReport | None" = None
-    data: "Dataset | None" = None
+    report: LearningReport | None = None
+    data: Dataset | None = None
 
     def frames(self) -> Any:
         """The network as it was after each epoch, or a model that knows that."""
@@ -82,7 +82,7 @@ class Lesson:
         """Read the file, and learn from it."""
         return _as_suits(self) if self.rule is None else RULES[self.rule].teach(self, self.rule)
 
-    def read(self, numeric: bool | None = None, has_target: bool = True) -> "Dataset":
+    def read(self, numeric: bool | None = None, has_target: bool = True) -> Dataset:
         """The table. `numeric` says whether its target is to be regressed."""
         from limen.learn.datasets import read_dataset
         from limen.tables.examples import Choices
@@ -92,7 +92,7 @@ class Lesson:
         choices = Choices(self.target, self.ignored, self.kept, self.header)
         return read_dataset(self.path, choices, numeric, has_target)
 
-    def model(self, rule: str, data: "Dataset | None" = None) -> Any:
+    def model(self, rule: str, data: Dataset | None = None) -> Any:
         """The rule's estimator, with the settings, and the shape of the data's pictures."""
         import limen.learn
 
@@ -135,7 +135,7 @@ def _regress(lesson: Lesson, rule: str) -> Outcome:
     return _scored(lesson, rule, lesson.read(numeric=True))
 
 
-def _scored(lesson: Lesson, rule: str, data: "Dataset") -> Outcome:
+def _scored(lesson: Lesson, rule: str, data: Dataset) -> Outcome:
     from limen.learn.evaluation import evaluate_dataset
 
     report = evaluate_dataset(lesson.model(rule, data), data, lesson.hold_out, lesson.seed)
@@ -186,7 +186,7 @@ def _transcribe(lesson: Lesson, rule: str) -> Outcome:
     return teach_transcriber(lesson, rule)
 
 
-def _unscored(network: Network, model: Any, rule: str, data: "Dataset") -> Outcome:
+def _unscored(network: Network, model: Any, rule: str, data: Dataset) -> Outcome:
     from limen.tables.screening import left_out_in_words
 
     left_out = data.layout.left_out
@@ -208,7 +208,7 @@ def _class_weights(text: str, y: Array) -> Any:
         name, _, weight = (each.strip() for each in part.rpartition("="))
         try:
             weights[labels[name]] = float(weight)
-        except (KeyError, ValueError):
+        except KeyError, ValueError:
             raise OptionError(
                 f"--class-weight takes balanced, or LABEL=WEIGHT for any of {listed(labels)}; "
                 f"not {excerpt(part)}"

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _HELD_SHARE, _FEWEST_ROWS = 0.1, 20
 
 
-def teach_transcriber(lesson: "Lesson", rule: str) -> "Outcome":
+def teach_transcriber(lesson: Lesson, rule: str) -> Outcome:
     """Learn from a column of texts or of file names, and a column of words."""
     from limen.cli.learn_rules import Outcome
     from limen.learn.transcriber.scores import Scores

@@ -107,7 +107,7 @@ def _pictures(given: list[str]) -> list[str]:
     return given if all(named) else []
 
 
-def _table_rows(net: Network, table: "Table") -> Iterator[Array]:
+def _table_rows(net: Network, table: Table) -> Iterator[Array]:
     encoding = net.meaning.encoding
 
     def on_empty(line: int) -> None:

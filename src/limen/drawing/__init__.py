@@ -29,7 +29,7 @@ def draw(
     inputs: Any = None,
     spec: Any = None,
     points: tuple[Any, Any] | None = None,
-    domain: "Domain | None" = None,
+    domain: Domain | None = None,
     output: str | None = None,
 ) -> Picture | None:
     """Draw a network or a fitted estimator to a file, or else give a `Picture`.

@@ -30,7 +30,7 @@ class Columns(NamedTuple):
     wrong: dict[str, Array]
 
     @classmethod
-    def of(cls, subject: Network | Logic, spec: Spec | None, most: int) -> "Columns":
+    def of(cls, subject: Network | Logic, spec: Spec | None, most: int) -> Columns:
         subject = on_corners(subject) if isinstance(subject, Network) else subject
         if isinstance(subject, Network) and (subject.clocked or any(subject.real_inputs)):
             raise NetworkError("this figure needs Boolean inputs, and no delays")

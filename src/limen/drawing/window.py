@@ -38,7 +38,7 @@ class Points(NamedTuple):
     classes: list[Any]
 
     @classmethod
-    def of(cls, net: Network, given: tuple[Any, Any]) -> "Points":
+    def of(cls, net: Network, given: tuple[Any, Any]) -> Points:
         if not isinstance(given, tuple | list) or len(given) != 2:
             raise InputError("points is a pair: the rows X, and their labels y")
         X, labels = as_points(net.inputs, given[0], {})[0], np.asarray(given[1])
@@ -83,7 +83,7 @@ def shapes(net: Network, box: Array | None = None) -> list[Any] | None:
     bounds = None if box is None else box.T.ravel().tolist()
     try:
         return [Region.of(net, output, bounds) for output in net.outputs]
-    except (LimitError, NetworkError, OptionError):
+    except LimitError, NetworkError, OptionError:
         return None
 
 

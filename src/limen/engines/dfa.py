@@ -38,7 +38,7 @@ class Dfa(NamedTuple):
     kinds: Array  # for each code point
 
     @classmethod
-    def of(cls, runner: "Runner") -> "Dfa | None":
+    def of(cls, runner: Runner) -> Dfa | None:
         """For a Boolean network with delays of one tick. None if it has too many states."""
         net, alphabet = runner.net, runner.alphabet
         letters, kinds = np.unique(alphabet.rows, axis=0, return_inverse=True)

@@ -58,13 +58,13 @@ _INSTRUCTIONS = _ARITHMETIC | _COMPARISONS
 class Value:
     """A number or a vector in the function that is being written."""
 
-    def __init__(self, code: "Code", kind: Type, name: str) -> None:
+    def __init__(self, code: Code, kind: Type, name: str) -> None:
         self.code, self.type, self.name = code, kind, name
 
     def __str__(self) -> str:
         return f"{self.type} {self.name}"
 
-    def _apply(self, sign: str, other: "Value | float") -> "Value":
+    def _apply(self, sign: str, other: Value | float) -> Value:
         instruction = _INSTRUCTIONS[sign][self.type.is_float]
         if self.code.may_fuse and instruction in ("fadd", "fmul"):
             instruction += " contract"
@@ -85,15 +85,15 @@ class Value:
     equals = partialmethod(_apply, "==")
     differs = partialmethod(_apply, "!=")
 
-    def __invert__(self) -> "Value":
+    def __invert__(self) -> Value:
         return self._apply("^", -1)
 
-    def any(self) -> "Value":
+    def any(self) -> Value:
         """Whether a condition holds in some lane."""
         whole = Type(f"i{self.type.lanes}")
         return self.code.emit(whole, f"bitcast {self} to {whole}").differs(0)
 
-    def to(self, element: str) -> "Value":
+    def to(self, element: str) -> Value:
         """As a float of another width, or a whole number without a sign as a wider one."""
         kind = Type(element, self.type.lanes)
         if kind == self.type:
@@ -106,7 +106,7 @@ class Value:
 class Variable:
     """A place for a value that changes in a loop or a branch."""
 
-    def __init__(self, code: "Code", initial: Value) -> None:
+    def __init__(self, code: Code, initial: Value) -> None:
         self._code, self._type, self._place = code, initial.type, code.reserve(initial.type)
         self.value = initial
 
@@ -221,7 +221,7 @@ class Code:
         yield
         self.lines += [f"br label %{after}", f"{after}:"]
 
-    def compile(self, result: Value | int = 0) -> "Kernel":
+    def compile(self, result: Value | int = 0) -> Kernel:
         head = f"define i64 @kernel({', '.join(map(str, self.arguments))}) nounwind {{"
         body = [*self._reserved, *self.lines, f"ret {self.of(WHOLE, result)}"]
         text = "\n".join([*sorted(self._declared), head, *body, "}"])

@@ -25,7 +25,7 @@ class StageNorms(NamedTuple):
     n_terms: int
 
     @classmethod
-    def of(cls, stage: ProductStage) -> "StageNorms":
+    def of(cls, stage: ProductStage) -> StageNorms:
         lengths, gains, n_terms = [], np.zeros(len(stage.bias)), 0
         for product in stage.products:
             sizes: Any = abs(product.matrix).astype(float)

@@ -4,7 +4,7 @@ import ctypes
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache, cached_property, partial
-from typing import TypeVar, final
+from typing import final
 
 import numpy as np
 
@@ -22,7 +22,6 @@ from limen.support.numbers import Array
 
 Run = Callable[[Array], Array]  # from (rows, inputs) of any numeric type to (rows, outputs)
 Evaluate = Callable[[Array, Array], tuple[Array, Array]]  # as `reference.evaluate`
-Engine = TypeVar("Engine")
 
 _MOST_VECTOR_SIGNALS = 1 << 18
 _PIECE_WORK = 1 << 25  # connections times rows, so that Ctrl-C is answered
@@ -63,14 +62,14 @@ class OrderedEngines:
         is_known = set(self._net.activations) <= kernels.ACTIVATIONS.keys()
         return whole_factors(self._net) if is_known else None
 
-    def _by_reference(self, engine: Engine) -> Offer[Engine]:
+    def _by_reference[Engine](self, engine: Engine) -> Offer[Engine]:
         units, work = self._net.n_units, self._work
         exact_terms = work.connections if self._net.logical.any() else 0
         row = 5e-9 * work.connections + 1e-8 * units + 5e-8 * work.smooth_units
         call = 2e-5 + 3e-6 * units + 5e-7 * exact_terms
         return Offer("reference", lambda: engine, call=call, tick=1.2e-5 * units, row=row)
 
-    def _in_machine_code(
+    def _in_machine_code[Engine](
         self, name: str, engine: Callable[[NetworkTables, Type], Engine], number: Type | None
     ) -> Offer[Engine]:
         """For a row at a time, or for a vector of rows that are kept as such numbers."""

@@ -8,12 +8,9 @@ is used for long moves on to it (`support/jit.py` has the rule). Estimates decid
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Generic, TypeVar, final
+from typing import final
 
 from limen.support.jit import Debt
-
-Engine = TypeVar("Engine", covariant=True)
-Other = TypeVar("Other")
 
 _REVIEW_SECONDS = 0.002  # of work between two looks at the offers, so that small calls stay cheap
 _BULK_ROWS = 1 << 16
@@ -21,7 +18,7 @@ _BULK_ROWS = 1 << 16
 
 @final
 @dataclass(frozen=True, eq=False)
-class Offer(Generic[Engine]):
+class Offer[Engine]:
     """An engine that is not made yet. Its seconds are rough, and for one thread."""
 
     name: str
@@ -38,7 +35,7 @@ class Offer(Generic[Engine]):
     def owed(self) -> float:
         return sum(debt.owed for debt in self.debts)
 
-    def adapted(self, adapt: Callable[[Engine], Other], prefix: str = "") -> "Offer[Other]":
+    def adapted[Other](self, adapt: Callable[[Engine], Other], prefix: str = "") -> Offer[Other]:
         """The same offer, of an engine that is made from this one."""
 
         def make() -> Other | None:
@@ -54,7 +51,7 @@ class Offer(Generic[Engine]):
 
 @final
 @dataclass
-class _Choice(Generic[Engine]):
+class _Choice[Engine]:
     engine: Engine
     rows: int
     ticks: int
@@ -63,7 +60,7 @@ class _Choice(Generic[Engine]):
 
 
 @final
-class Planner(Generic[Engine]):
+class Planner[Engine]:
     """Chooses among offers, of which at least one must suit.
 
     A job of very many rows is a sign of more to come, and pays `foresight` seconds in advance.

@@ -34,7 +34,7 @@ class RecurrentEngine:
         ]
 
     @classmethod
-    def of(cls, net: Network) -> "RecurrentEngine | None":
+    def of(cls, net: Network) -> RecurrentEngine | None:
         """None if rounding can reach a threshold or a winner: in a loop, errors have no bound."""
         if net.wiring.longest_delay * len(net.signals) > _MOST_HISTORY:
             return None

@@ -72,7 +72,7 @@ class GateProgram:
         gates, results = self.lowered
         return gates.evaluate(patterns, ones, results)
 
-    def in_machine_code(self, per_row: float) -> Iterator["Offer[MachineEngine]"]:
+    def in_machine_code(self, per_row: float) -> Iterator[Offer[MachineEngine]]:
         """The offers, where moving a row in and out takes so many seconds."""
         for name, debts, executor, per_gate in (
             ("interpreter", self.interpreting, executors.interpreter, 1.5e-12),
@@ -86,7 +86,7 @@ class GateProgram:
 
                 yield Offer(name, make, debts, call=2.5e-5 + BLOCK_ROWS * row, row=row)
 
-    def offers(self, n_ports: int, packed: bool) -> Iterator["Offer[GateEngine]"]:
+    def offers(self, n_ports: int, packed: bool) -> Iterator[Offer[GateEngine]]:
         """For a table of bytes or for packed rows, with so many inputs and outputs in all."""
         yield Offer(
             "integers",

@@ -38,7 +38,7 @@ class Stepper:
 
     _past: Array  # rings of bits, or (sequences, the last ticks, signals)
 
-    def __init__(self, runner: "Runner", initial: Mapping[str, Any], traced: bool) -> None:
+    def __init__(self, runner: Runner, initial: Mapping[str, Any], traced: bool) -> None:
         self._runner, self._net, self._initial = runner, runner.net, initial
         self._in_bits = runner.runs_in_bits and not traced
         self.reset()

@@ -23,7 +23,7 @@ _BLOCK_CELLS = 1 << 22
 _SIDE_BY_SIDE = 4096  # texts
 
 
-def offers(runner: "Runner") -> Iterator[Offer[Match]]:
+def offers(runner: Runner) -> Iterator[Offer[Match]]:
     """A row is a letter."""
     net, alphabet = runner.net, runner.alphabet
     yield Offer("ticks", lambda: partial(_by_ticks, net, alphabet), call=2e-4, row=1e-6)

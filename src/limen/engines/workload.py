@@ -21,7 +21,7 @@ class Workload(NamedTuple):
     suits_gates: bool  # its threshold units are narrow enough to lower
 
     @classmethod
-    def of(cls, net: Network) -> "Workload":
+    def of(cls, net: Network) -> Workload:
         counts, wiring, fan_in = Counter(net.activations), net.wiring, net.wiring.sparse.fan_in
         tiled = sum(block.weights.size for block in wiring.dense if _is_layer(block))
         tiled += int(fan_in[1:][(fan_in[1:] == fan_in[:-1]) & (fan_in[1:] >= _LAYER_FAN_IN)].sum())

@@ -46,7 +46,7 @@ class Recipe:
         activation: str | None = None,
         layered: bool = False,
         effort: float = 1,
-    ) -> "Recipe":
+    ) -> Recipe:
         for name, value, known in (
             ("method", method, _METHODS),
             ("activation", activation, _ACTIVATIONS),
@@ -133,7 +133,7 @@ def within_units(
         error = math.sqrt(low * high) if low else high / 4
         try:
             parts = make(error)
-        except (LimitError, OptionError):
+        except LimitError, OptionError:
             parts = None
         if parts is not None and size(parts) <= units:
             best, high = parts, error

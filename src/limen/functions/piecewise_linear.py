@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from limen.functions.spec import Function
 
 
-def by_linear_bounds(problem: Problem["Function"]) -> Outcome:
+def by_linear_bounds(problem: Problem[Function]) -> Outcome:
     net, checks = problem.net, problem.shared(output_checks)
     curvatures = {kind.record.curvature for kind in net.activations}
     if not curvatures <= {Curvature.STRAIGHT, Curvature.HINGE}:

@@ -18,7 +18,7 @@ _NEARLY_ALL = 0.995
 _FINE = 1e-4  # of the function's range
 
 
-def output_checks(problem: Problem["Function"]) -> list[OutputCheck]:
+def output_checks(problem: Problem[Function]) -> list[OutputCheck]:
     net, spec = problem.net, problem.spec
     if net.clocked or not all(net.real_inputs):
         raise NetworkError("a function's network has no delays, and begins with `real inputs: x`")
@@ -28,7 +28,7 @@ def output_checks(problem: Problem["Function"]) -> list[OutputCheck]:
     return [OutputCheck(net, problem.inputs, output, target, error) for output, target in pairs]
 
 
-def by_sampling(problem: Problem["Function"]) -> Witness | Undecided | None:
+def by_sampling(problem: Problem[Function]) -> Witness | Undecided | None:
     checks = problem.shared(output_checks)
     for check in checks:
         if (point := check.worst_sample()) is not None:
@@ -42,7 +42,7 @@ def by_sampling(problem: Problem["Function"]) -> Witness | Undecided | None:
     )
 
 
-def by_rows(problem: Problem["Function"]) -> Proof | None:
+def by_rows(problem: Problem[Function]) -> Proof | None:
     checks = problem.shared(output_checks)
     target, allowed, error = checks[0].target, checks[0].error, _largest_miss(checks)
     if isinstance(target, SampledTarget) and target.is_table and error <= allowed:
@@ -50,7 +50,7 @@ def by_rows(problem: Problem["Function"]) -> Proof | None:
     return None
 
 
-def by_intervals(problem: Problem["Function"]) -> Outcome:
+def by_intervals(problem: Problem[Function]) -> Outcome:
     checks, found = problem.shared(output_checks), []
     for check in checks:
         if not isinstance(check.target, FormulaTarget):
@@ -68,13 +68,13 @@ def by_intervals(problem: Problem["Function"]) -> Outcome:
     return Proof(scope, "by interval arithmetic, rounding included")
 
 
-def by_linear_bounds(problem: Problem["Function"]) -> Outcome:
+def by_linear_bounds(problem: Problem[Function]) -> Outcome:
     from limen.functions import piecewise_linear  # the verifier is seldom needed
 
     return piecewise_linear.by_linear_bounds(problem)
 
 
-def by_linear_bounds_if_fine(problem: Problem["Function"]) -> Outcome:
+def by_linear_bounds_if_fine(problem: Problem[Function]) -> Outcome:
     """With several inputs, boxes would take too long to reach a very small error."""
     check = problem.shared(output_checks)[0]
     is_fine = check.error < _FINE * np.ptp(check.target.known[1])

@@ -62,7 +62,7 @@ def from_callable(function: Callable[..., Any], domain: Any) -> Targets:
 
     try:
         sample = function(*box[0][order].tolist())
-    except (ArithmeticError, ValueError, TypeError):
+    except ArithmeticError, ValueError, TypeError:
         sample = 0  # `values` names the place
     keys: dict[str, Any] = {"out" if "y" in inputs else "y": None}
     if isinstance(sample, Mapping):

@@ -58,7 +58,7 @@ class Function(Spec):
 
     def __init__(
         self,
-        source: "str | Callable[..., Any] | Targets",
+        source: str | Callable[..., Any] | Targets,
         domain: Mapping[str, Sequence[float | str]] | Sequence[float] | None = None,
         error: float | None = None,
         units: int | None = None,
@@ -85,7 +85,7 @@ class Function(Spec):
     @classmethod
     def from_table(
         cls, X: ArrayLike, Y: ArrayLike, error: float | None = None, units: int | None = None
-    ) -> "Function":
+    ) -> Function:
         """A function that is known only at some rows. Its domain is their bounding box.
 
         Parameters

@@ -117,7 +117,7 @@ class Spline(NamedTuple):
     terms: Array  # (3, terms): the w, b and c of each c * relu(w * x + b) in the sum
 
     @classmethod
-    def of(cls, part: Subnetwork, signal: int, source: int) -> "Spline | None":
+    def of(cls, part: Subnetwork, signal: int, source: int) -> Spline | None:
         """From the weights, if this signal is a sum of a source and of ReLUs of it alone."""
         activation, weights, bias, _ = part.unit(signal)
         others = [each for each in weights if each != source]

@@ -43,7 +43,7 @@ class Subnetwork:
         self.units: list[RealUnit] = []
 
     @classmethod
-    def of(cls, net: Network, signal: int, axes: Sequence[int]) -> "Subnetwork":
+    def of(cls, net: Network, signal: int, axes: Sequence[int]) -> Subnetwork:
         """`axes` has the place of each of the network's inputs."""
         first, links = len(net.inputs), net.connections
         starts, sources = links.starts.tolist(), links.sources.tolist()

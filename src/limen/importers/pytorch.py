@@ -83,7 +83,7 @@ def from_torch(
 def _run(module: Any, X: Array) -> Array | None:
     try:
         return _array(module(next(module.parameters()).new_tensor(X)))
-    except (RuntimeError, IndexError, ValueError):  # the layers' own reading names the cause
+    except RuntimeError, IndexError, ValueError:  # the layers' own reading names the cause
         return None
 
 

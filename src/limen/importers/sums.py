@@ -18,12 +18,12 @@ class Sums(NamedTuple):
     bias: Array
 
     @classmethod
-    def of(cls, signals: range, shape: Sequence[int]) -> "Sums":
+    def of(cls, signals: range, shape: Sequence[int]) -> Sums:
         size, sources = len(signals), np.arange(signals.start, signals.stop)
         return cls(tuple(shape), np.arange(size + 1), sources, np.ones(size), np.zeros(size))
 
     @classmethod
-    def constant(cls, values: Array) -> "Sums":
+    def constant(cls, values: Array) -> Sums:
         nothing, bias = np.zeros(0, int), values.astype(float).ravel()
         return cls(values.shape, np.zeros(values.size + 1, int), nothing, nothing * 1.0, bias)
 
@@ -47,15 +47,15 @@ class Sums(NamedTuple):
     def is_signals(self) -> bool:
         return bool((self.counts == 1).all() and (self.weights == 1).all() and not self.bias.any())
 
-    def scaled(self, factors: Array | float, offsets: Array | float = 0) -> "Sums":
+    def scaled(self, factors: Array | float, offsets: Array | float = 0) -> Sums:
         factors, offsets = (np.broadcast_to(x, self.shape).ravel() for x in (factors, offsets))
         weights = self.weights * factors[self.entries]
         return self._replace(weights=weights, bias=self.bias * factors + offsets)
 
-    def reshaped(self, *shape: int) -> "Sums":
+    def reshaped(self, *shape: int) -> Sums:
         return self._replace(shape=shape)
 
-    def summed(self) -> "Sums":
+    def summed(self) -> Sums:
         """Over the last axis."""
         width = self.shape[-1]
         bias = self.bias.reshape(-1, width).sum(axis=1)

@@ -17,7 +17,7 @@ class Allowed(NamedTuple):
     test: Callable[[Any], bool]
     words: str
 
-    def __or__(self, other: "Allowed") -> "Allowed":
+    def __or__(self, other: Allowed) -> Allowed:
         return Allowed(
             lambda value: self.test(value) or other.test(value), f"{self.words} or {other.words}"
         )

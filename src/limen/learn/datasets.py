@@ -92,7 +92,7 @@ class Dataset:
             X[block] = encoding.encode(self.part(chosen[block]), X.dtype, silently)
         return X
 
-    def without(self, reasons: dict[str, str]) -> "Dataset":
+    def without(self, reasons: dict[str, str]) -> Dataset:
         """The table without the columns that these reasons name."""
         assert isinstance(self.features, RawTable)
         kept = [k for k, name in enumerate(self.features.names) if name not in reasons]
@@ -100,7 +100,7 @@ class Dataset:
         layout = replace(self.layout, positions=positions, left_out=self.layout.left_out | reasons)
         return replace(self, features=self.features.select(kept), layout=layout)
 
-    def complete_numbers(self) -> "Dataset":
+    def complete_numbers(self) -> Dataset:
         """Without the columns of categories, and then without the rows that have a gap."""
         if not isinstance(self.features, RawTable):
             return self

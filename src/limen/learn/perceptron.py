@@ -217,6 +217,6 @@ def _first_values(name: str, given: Any, shape: tuple[int, ...]) -> Array:
         values = np.zeros(shape, int) if given is None else np.asarray(given).reshape(shape)
         if np.isfinite(values.astype(float)).all():
             return values
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         pass
     raise ParameterError(f"{name} takes finite numbers, of shape {shape}")

@@ -45,7 +45,7 @@ def row_weights(sample_weight: Any, rows: int) -> Array:
     needs = f"sample_weight needs a number from 0 for each of the {rows:,} rows"
     try:
         weights = np.asarray(1 if sample_weight is None else sample_weight, float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise DataError(needs) from None
     if weights.ndim == 0:
         weights = np.full(rows, weights)

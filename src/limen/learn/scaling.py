@@ -20,11 +20,11 @@ class Scaling(NamedTuple):
     scale: Array
 
     @classmethod
-    def none(cls, features: int) -> "Scaling":
+    def none(cls, features: int) -> Scaling:
         return cls(np.zeros(features), np.ones(features))
 
     @classmethod
-    def of(cls, X: Any, rows: Array | None = None) -> "Scaling":
+    def of(cls, X: Any, rows: Array | None = None) -> Scaling:
         """From a sample of the rows. A rare feature is not blown up, as its deviation would."""
         rows = np.arange(X.shape[0]) if rows is None else rows
         count = max(_LEAST_ROWS, _SAMPLE_CELLS // X.shape[1])
@@ -52,7 +52,7 @@ class Scaling(NamedTuple):
         """Whether a centre is so far from 0 that weights over raw features need float64."""
         return bool((abs(self.centre) > _FARTHEST * self.scale).any())
 
-    def uncentred(self) -> "Scaling":
+    def uncentred(self) -> Scaling:
         return Scaling(np.zeros_like(self.centre), self.scale)
 
 

@@ -48,7 +48,7 @@ class State(NamedTuple):
 
 class _Node(NamedTuple):
     kind: str  # position, either, then or loop
-    parts: Sequence["_Node"]
+    parts: Sequence[_Node]
     takes_empty: bool
     last: States
 

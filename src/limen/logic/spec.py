@@ -73,7 +73,7 @@ class Logic(CircuitSpec):
         function: Callable[..., Any],
         inputs: Widths | None = None,
         outputs: Widths | None = None,
-    ) -> "Logic":
+    ) -> Logic:
         """Tabulate a function of bits or of small integers.
 
         Parameters
@@ -108,7 +108,7 @@ class Logic(CircuitSpec):
         inputs: Sequence[str] | None = None,
         outputs: Sequence[str] | None = None,
         missing: str | int | None = None,
-    ) -> "Logic":
+    ) -> Logic:
         """Take a truth table as arrays.
 
         Parameters

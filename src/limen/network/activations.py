@@ -30,7 +30,7 @@ class Activation(StrEnum):
     LOGSOFTMAX = "logsoftmax"
 
     @property
-    def record(self) -> "ActivationRecord":
+    def record(self) -> ActivationRecord:
         """Its value, derivative and bounds."""
         return RECORDS[self]
 

@@ -36,7 +36,7 @@ class Alphabet:
         return self.rows.take(np.searchsorted(self.starts, codes, "right") - 1, axis=0)
 
 
-def alphabet_of(net: "Network") -> Alphabet:
+def alphabet_of(net: Network) -> Alphabet:
     if net.alphabet is None:
         raise NetworkError("this network has no alphabet, so it reads no text")
     return Alphabet(net.alphabet)

@@ -275,7 +275,7 @@ class Builder:
             np.asarray(bias, float)
             # Integers are left as they are, and so stay exact.
             biases = np.broadcast_to(np.asarray(bias, np.float32 if single else None), len(matrix))
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise NetworkError(_LAYER_NEEDS) from None
         sums: list[tuple[Weights, Number]] = [({}, value) for value in biases.tolist()]
         units = self.group(sums, activation, names=names, float32=single)
@@ -512,7 +512,7 @@ def _as_matrix(weights: ArrayLike, sources: Sequence[str]) -> Array:
         matrix: Array = np.array(
             given, np.float32 if given.dtype == np.float32 else np.float64, order="C"
         )
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         raise NetworkError(_LAYER_NEEDS) from None
     if matrix.ndim != 2 or matrix.shape[1] != len(sources) or not matrix.size:
         raise NetworkError(f"weights must have shape (units, {len(sources)}), not {matrix.shape}")

@@ -28,7 +28,7 @@ def stack_layers(
     try:
         shapes = [np.shape(weights) for weights, _, _ in layers]
         widths = [shapes[0][1], *(units for units, _ in shapes)]
-    except (TypeError, ValueError, IndexError):
+    except TypeError, ValueError, IndexError:
         raise NetworkError(
             "each layer is (weights, bias, activation), with weights of shape (units, sources)"
         ) from None

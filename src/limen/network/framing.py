@@ -27,7 +27,7 @@ class Framing:
         return {f.name: values[f.name] for f in fields(self) if values[f.name] != f.default}
 
     @classmethod
-    def from_json(cls, given: Any) -> "Framing":
+    def from_json(cls, given: Any) -> Framing:
         """Raises TypeError or ValueError for what `to_json` cannot have given."""
         found = given if isinstance(given, Framing) else cls(**given)
         numbers = [(getattr(found, name), most) for name, most in _LARGEST.items()]

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from limen.network.network import Network
 
 
-def levels(net: "Network") -> Array:
+def levels(net: Network) -> Array:
     """For each signal, the number of units on the longest undelayed path that ends in it."""
     found = np.zeros(len(net.signals), np.int64)
     unit_levels = found[len(net.inputs) :]
@@ -24,7 +24,7 @@ def levels(net: "Network") -> Array:
 
 
 def stages(
-    net: "Network", units: Iterable[int] | None = None, alike: Sequence[Array] = ()
+    net: Network, units: Iterable[int] | None = None, alike: Sequence[Array] = ()
 ) -> list[Array]:
     """The units, or only those given, in stages that can each be evaluated at once.
 
@@ -49,7 +49,7 @@ def stages(
     return [np.array(members[key]) for key in sorted(members)]
 
 
-def cone(net: "Network", signals: Iterable[int], delayed: bool = True) -> Array:
+def cone(net: Network, signals: Iterable[int], delayed: bool = True) -> Array:
     """For each signal, whether it is in the fan-in cone of these: one of them, or read by them.
 
     A group comes whole. With `delayed` false, only undelayed connections are followed.

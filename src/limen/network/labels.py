@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from limen.network.network import Network
 
 
-def label_rows(net: "Network", outputs: Array) -> Array:
+def label_rows(net: Network, outputs: Array) -> Array:
     """The class of the largest output; the first wins a tie.
 
     Without classes, a lone Boolean output gives 0 or 1, and several outputs give their names.
@@ -38,7 +38,7 @@ def label_rows(net: "Network", outputs: Array) -> Array:
     return np.array(classes, object if mixed else None)[chosen]
 
 
-def as_decisions(net: "Network", outputs: Array) -> Array:
+def as_decisions(net: Network, outputs: Array) -> Array:
     """A classifier's smooth outputs as the 0 and 1 that they decide. Others stay as they are."""
     if net.classes is None or net.output_type is bool:
         return outputs
@@ -57,7 +57,7 @@ def class_names(classes: Sequence[Label], outputs: int) -> list[str] | None:
     return names if all(names) and len(set(names)) == outputs else None
 
 
-def midpoint(net: "Network") -> float:
+def midpoint(net: Network) -> float:
     """The value from which an output counts as firing."""
     signal = net.output_signals[0]
     unit = signal - len(net.inputs)

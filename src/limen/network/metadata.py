@@ -41,7 +41,7 @@ class Meaning:
     encoding: Encoding | None = None  # how a table's raw columns become the inputs
 
     @classmethod
-    def of(cls, given: Mapping[str, Any]) -> "Meaning":
+    def of(cls, given: Mapping[str, Any]) -> Meaning:
         """From plain values, such as JSON's, each checked for its type."""
         typed = {}
         for name, value in given.items():
@@ -51,7 +51,7 @@ class Meaning:
             try:
                 if value is not None:
                     typed[name] = convert(value)
-            except (TypeError, ValueError, OverflowError):
+            except TypeError, ValueError, OverflowError:
                 raise NetworkError(f"{name} must be {expected}") from None
         return cls(**typed)
 

@@ -85,7 +85,7 @@ class Network:
     # Making, and writing out
 
     @staticmethod
-    def parse(text: str) -> "Network":
+    def parse(text: str) -> Network:
         """Read the text form, as `str(net)` writes it.
 
         Parameters
@@ -119,7 +119,7 @@ class Network:
         outputs: Sequence[str] | None = None,
         real: bool = True,
         **meaning: Any,
-    ) -> "Network":
+    ) -> Network:
         """Make a multilayer perceptron from arrays.
 
         Parameters
@@ -154,7 +154,7 @@ class Network:
 
     def with_weight(
         self, source: str | int, unit: str | int, value: Number, delay: int = 0
-    ) -> "Network":
+    ) -> Network:
         """A copy with one weight changed, added or removed.
 
         The copy has no `verdict` and no stated `error`, since the change may break both.
@@ -243,7 +243,7 @@ class Network:
 
     # Transforms, each checked against this network
 
-    def to_layered(self) -> "Network":
+    def to_layered(self) -> Network:
         """The same function as a strict MLP, in which no connection skips a layer.
 
         Returns
@@ -260,7 +260,7 @@ class Network:
 
         return to_layered(self)
 
-    def to_relu(self, band: float | None = None) -> "Network":
+    def to_relu(self, band: float | None = None) -> Network:
         """The same function from ReLU units over real inputs.
 
         Parameters
@@ -282,7 +282,7 @@ class Network:
 
         return to_relu(self, band)
 
-    def to_sigmoid(self, gain: float | None = None) -> "Network":
+    def to_sigmoid(self, gain: float | None = None) -> Network:
         """Replace each threshold unit with sigmoid(gain * sum).
 
         Parameters
@@ -304,7 +304,7 @@ class Network:
 
         return to_sigmoid(self, gain)
 
-    def unroll(self, ticks: int) -> "Network":
+    def unroll(self, ticks: int) -> Network:
         """The first ticks of a run, as one network without delays.
 
         Parameters
@@ -326,7 +326,7 @@ class Network:
 
         return unroll(self, ticks)
 
-    def then(self, other: "Network") -> "Network":
+    def then(self, other: Network) -> Network:
         """Two networks in series.
 
         Parameters
@@ -353,7 +353,7 @@ class Network:
 
         return in_series(self, other)
 
-    def beside(self, other: "Network") -> "Network":
+    def beside(self, other: Network) -> Network:
         """Two networks side by side.
 
         Parameters
@@ -375,7 +375,7 @@ class Network:
 
         return side_by_side(self, other)
 
-    def pruned(self) -> "Network":
+    def pruned(self) -> Network:
         """The same function without the units that no output depends on.
 
         Returns
@@ -562,7 +562,7 @@ class Network:
         result = self(ticks.reshape(len(ticks) * ticks.shape[1], len(self.inputs)))
         return result.reshape(*ticks.shape[not batched : 2], len(self.outputs))
 
-    def stepper(self, initial: Mapping[str, Any] | None = None, traced: bool = False) -> "Stepper":
+    def stepper(self, initial: Mapping[str, Any] | None = None, traced: bool = False) -> Stepper:
         """Begin a run in time that keeps its state between calls.
 
         Parameters
@@ -651,7 +651,7 @@ class Network:
             raise NetworkError("this network has delays, so it runs in time: use net.run(ticks)")
 
     @cached_property
-    def _runner(self) -> "Runner":
+    def _runner(self) -> Runner:
         from limen.engines.runner import Runner
 
         return Runner(self)
@@ -750,11 +750,11 @@ class Network:
         return _frozen(self.wiring.bias.view())
 
     @property
-    def weights(self) -> "csr_array":
+    def weights(self) -> csr_array:
         """The undelayed weights: a read-only SciPy sparse array of shape (units, signals)."""
         return self.weights_at(0)
 
-    def weights_at(self, delay: int) -> "csr_array":
+    def weights_at(self, delay: int) -> csr_array:
         """The weights of the connections that take so many ticks.
 
         Parameters

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _LARGEST_EXPONENT = math.log(np.finfo(float).max)
 
 
-def evaluate(net: "Network", X: Array, past: Array | None = None) -> tuple[Array, Array]:
+def evaluate(net: Network, X: Array, past: Array | None = None) -> tuple[Array, Array]:
     """Sums (sequences, ticks, units) and values (sequences, ticks, signals).
 
     X is float64, of shape (sequences, ticks, inputs). `past` has the values of the ticks just
@@ -48,12 +48,12 @@ def evaluate(net: "Network", X: Array, past: Array | None = None) -> tuple[Array
     return sums.transpose(2, 0, 1), values[start:].transpose(2, 0, 1)
 
 
-def outputs(net: "Network", X: Array) -> Array:
+def outputs(net: Network, X: Array) -> Array:
     """(sequences, outputs) at the last tick of X: what a counterexample is replayed through."""
     return evaluate(net, X.astype(float))[1][:, -1, list(net.output_signals)]
 
 
-def _adder(net: "Network", unit: int, weights: Array) -> Callable[[Array], Array]:
+def _adder(net: Network, unit: int, weights: Array) -> Callable[[Array], Array]:
     """From the values that a unit reads, of shape (connections, rows), to its sums."""
     if not net.logical[unit]:
         kind = np.float32 if net.wiring.single[unit] else np.float64

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 BITS = {"0": 0, "f": 0, "false": 0, "no": 0, "1": 1, "t": 1, "true": 1, "yes": 1}
 
 
-def as_inputs(net: "Network", X: Any, named: Mapping[str, Any]) -> tuple[Array, bool]:
+def as_inputs(net: Network, X: Any, named: Mapping[str, Any]) -> tuple[Array, bool]:
     """As `as_table`, for a network. One that has an encoding also takes raw rows."""
     encoding = net.meaning.encoding
     if encoding is None or (X is not None and named):
@@ -86,7 +86,7 @@ def as_points(inputs: Sequence[str], X: Any, named: Mapping[str, Any]) -> tuple[
     return table.astype(float), one_row
 
 
-def as_ticks(net: "Network", X: Any) -> tuple[Array, bool]:
+def as_ticks(net: Network, X: Any) -> tuple[Array, bool]:
     """Checked input of shape (sequences, ticks, inputs), and whether it was given as a batch."""
     ticks, width = _numeric(net.inputs, X), len(net.inputs)
     if ticks.ndim == 1 and (width == 1 or not ticks.size):
@@ -102,7 +102,7 @@ def as_ticks(net: "Network", X: Any) -> tuple[Array, bool]:
     return (ticks, True) if ticks.ndim == 3 else (ticks[None], False)
 
 
-def as_floats(net: "Network", table: Array) -> Array:
+def as_floats(net: Network, table: Array) -> Array:
     require_valid(net, table)
     return table.astype(np.float64)
 
@@ -121,7 +121,7 @@ def as_bits(names: Sequence[str], table: Array, first_row: int = 0) -> Array:
     return bits
 
 
-def require_valid(net: "Network", table: Array, first_row: int = 0) -> None:
+def require_valid(net: Network, table: Array, first_row: int = 0) -> None:
     """Refuse what is not finite, and on Boolean inputs what is not 0 or 1."""
     if not all(net.real_inputs):
         columns = np.flatnonzero(net.boolean[: len(net.inputs)])
@@ -156,13 +156,13 @@ def as_words(words: ArrayLike, count: int | None = None) -> Array:
     return np.ascontiguousarray(packed)
 
 
-def takes_bits(net: "Network") -> bool:
+def takes_bits(net: Network) -> bool:
     """Whether each input is Boolean, or was only ever 0 or 1 in the table that was learned."""
     encoding = net.meaning.encoding
     return not any(net.real_inputs) or (encoding is not None and encoding.only_bits)
 
 
-def table_length(net: "Network") -> int:
+def table_length(net: Network) -> int:
     """The number of rows in a network's truth table."""
     if not takes_bits(net):
         raise NetworkError("a network with real inputs has no truth table; give it rows to run")
@@ -185,7 +185,7 @@ def _numeric(inputs: Sequence[str], X: Any) -> Array:
         table = np.asarray(X)
         if table.dtype.kind == "O":
             table = table.astype(np.float64)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         raise InputError(
             "the inputs must be numbers, none missing, in rows of one length"
         ) from None

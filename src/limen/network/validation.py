@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from limen.network.network import Network
 
 
-def validate(net: "Network") -> None:
+def validate(net: Network) -> None:
     limits.require(len(net.signals), limits.SIGNALS, "signals")
     _check_names(net)
     _check_shapes(net)
@@ -28,7 +28,7 @@ def _require(condition: object, fault: str) -> None:
         raise NetworkError(fault)
 
 
-def _check_names(net: "Network") -> None:
+def _check_names(net: Network) -> None:
     _require(net.outputs, "a network needs at least one output")
     for kind, names in (("signals", net.signals), ("outputs", net.outputs)):
         _require(all(isinstance(name, str) and name for name in names), "a name must be some text")
@@ -40,7 +40,7 @@ def _check_names(net: "Network") -> None:
     _require(lines, "a note must be one line of text")
 
 
-def _check_shapes(net: "Network") -> None:
+def _check_shapes(net: Network) -> None:
     wiring, links, count = net.wiring, net.wiring.sparse, net.n_units
     per_unit = net.activations, net.notes, net.initial, wiring.bias, wiring.single, links.fan_in
     _require(
@@ -79,7 +79,7 @@ def _check_shapes(net: "Network") -> None:
         fed = block.units
 
 
-def _check_repeats(net: "Network") -> None:
+def _check_repeats(net: Network) -> None:
     """A dense block may not hold a connection that its units have already."""
     wiring = net.wiring
     for unit, blocks in enumerate(wiring.blocks_of if wiring.dense else ()):
@@ -90,7 +90,7 @@ def _check_repeats(net: "Network") -> None:
                 raise NetworkError(f"{excerpt(net.units[unit])} is connected to a signal twice")
 
 
-def _check_order(net: "Network") -> None:
+def _check_order(net: Network) -> None:
     links = net.wiring.sparse
     first_unready = np.arange(net.n_units) + len(net.inputs)
     for group in net.groups:
@@ -107,14 +107,14 @@ def _check_order(net: "Network") -> None:
                 raise _read_too_soon(net, block.first_unit + row, signals[column])
 
 
-def _read_too_soon(net: "Network", unit: int, source: int) -> NetworkError:
+def _read_too_soon(net: Network, unit: int, source: int) -> NetworkError:
     return NetworkError(
         f"{excerpt(net.units[unit])} reads {excerpt(net.signals[source])}, which is not an "
         "earlier signal; only a delayed connection can do that"
     )
 
 
-def _check_numbers(net: "Network") -> None:
+def _check_numbers(net: Network) -> None:
     wiring, links = net.wiring, net.wiring.sparse
     initial = np.array(net.initial, float)
     arrays = [links.weights, wiring.bias, initial, *(block.weights for block in wiring.dense)]

@@ -116,7 +116,7 @@ class Verdict:
     def __bool__(self) -> bool:
         return self.status == "proved"
 
-    def adding(self, caveat: str) -> "Verdict":
+    def adding(self, caveat: str) -> Verdict:
         return replace(self, detail=f"{self.detail}; {caveat}") if caveat else self
 
     def _repr_html_(self) -> str:

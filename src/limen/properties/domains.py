@@ -97,7 +97,7 @@ def _by_name(net: Network, domain: Any) -> dict[str, Any]:
     count = len(net.inputs)
     try:
         ranges = np.array(domain, float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         ranges = np.zeros(0)
     if ranges.shape == (2, count) and count != 2:  # (lows, highs)
         ranges = ranges.T

@@ -37,7 +37,7 @@ class Conditions:
                     truths.append(as_truth(query, value))
         return query.all_of(truths)
 
-    def places(self, net: Network, by_position: bool = False) -> "SignalPlaces":
+    def places(self, net: Network, by_position: bool = False) -> SignalPlaces:
         """Where each name is among the network's inputs, followed by its outputs."""
         found = len(net.inputs), len(net.outputs)
         if self.counts is not None and self.counts != found:

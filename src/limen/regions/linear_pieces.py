@@ -128,7 +128,7 @@ def checked_window(bounds: Sequence[float]) -> Array:
     """As its lowest and its highest corner."""
     try:
         window = np.array(bounds, float).reshape(2, 2)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         window = np.zeros((2, 2))
     if not ((window[0] < window[1]).all() and (abs(window) < limits.COORDINATE).all()):
         raise OptionError(f"bounds are (left, bottom, right, top), not {excerpt(bounds)}")

@@ -33,7 +33,7 @@ class RegionLogic:
     graph: ThresholdGraph
     notes: Mapping[int, str] = field(default_factory=dict)
 
-    def with_graph(self, graph: ThresholdGraph) -> "RegionLogic":
+    def with_graph(self, graph: ThresholdGraph) -> RegionLogic:
         return RegionLogic(self.tests, graph, self.notes)
 
     def read_tests(self) -> list[int]:
@@ -55,7 +55,7 @@ class RegionLogic:
         widest = max((sum(map(bool, side.plane[:-1])) for side in sides), default=0)
         return needs | {"max_depth": self.depth, "max_fan_in": max(needs["max_fan_in"], widest)}
 
-    def optimised(self, options: Options) -> "RegionLogic":
+    def optimised(self, options: Options) -> RegionLogic:
         """With the smallest logic found, for whatever values the tests may have."""
         return self.with_graph(optimise(Circuit.over(self.graph), options))
 

@@ -57,9 +57,7 @@ class Region(Spec):
         self.inputs, self.outputs, self.classes = body.inputs, body.outputs, body.classes
 
     @classmethod
-    def ball(
-        cls, centre: Sequence[float], radius: float, tolerance: float | None = None
-    ) -> "Region":
+    def ball(cls, centre: Sequence[float], radius: float, tolerance: float | None = None) -> Region:
         """The points within a radius of a centre.
 
         Parameters
@@ -90,7 +88,7 @@ class Region(Spec):
         return cls(f"inside = {squares} <= {size!r}**2", tolerance=tolerance)
 
     @classmethod
-    def from_points(cls, X: ArrayLike, y: ArrayLike) -> "Region":
+    def from_points(cls, X: ArrayLike, y: ArrayLike) -> Region:
         """Labelled points. Nothing is asked of any other point.
 
         Parameters

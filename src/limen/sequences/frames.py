@@ -121,7 +121,7 @@ def _as_ticks(item: Any) -> Array:
     try:
         with np.errstate(over="ignore"):
             ticks = np.asarray(item, np.float32)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         ticks = np.zeros(())
     ticks = ticks[:, None] if ticks.ndim == 1 else ticks
     if ticks.ndim != 2 or not ticks.shape[1] or not np.isfinite(ticks).all():

@@ -25,7 +25,7 @@ class Pairs(NamedTuple):
     target: str
     left_out: list[str]
 
-    def take(self, chosen: Array) -> "Pairs":
+    def take(self, chosen: Array) -> Pairs:
         rows = np.flatnonzero(chosen).tolist()
         sources, texts, lines = ([column[row] for row in rows] for column in self[:3])
         return self._replace(sources=sources, texts=texts, lines=lines)

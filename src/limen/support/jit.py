@@ -11,9 +11,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
-from typing import Any, TypeVar, final
-
-Function = TypeVar("Function", bound=Callable[..., Any])
+from typing import Any, final
 
 LOAD_SECONDS = 0.4  # to load Numba and a kernel from its cache
 
@@ -53,18 +51,18 @@ def repays(entry: Callable[..., Any], seconds: float) -> bool:
     return not debt.owed
 
 
-def fastest(entry: Function, seconds: float) -> Callable[..., Any]:
+def fastest[Function: Callable[..., Any]](entry: Function, seconds: float) -> Callable[..., Any]:
     """A `compilable` function for a job that takes Python this long: compiled, if that repays."""
     return compiled(entry) if repays(entry, seconds) else entry
 
 
-def compilable(function: Function) -> Function:
+def compilable[Function: Callable[..., Any]](function: Function) -> Function:
     """Leave a function as plain Python, but let `compiled` code call it. It may not allocate."""
     _may_reorder[function] = False
     return function
 
 
-def reorderable(function: Function) -> Function:
+def reorderable[Function: Callable[..., Any]](function: Function) -> Function:
     """`compilable`, where sums may be taken in any order, and so as vectors."""
     _may_reorder[function] = True
     return function

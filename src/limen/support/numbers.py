@@ -38,7 +38,7 @@ def exact(number: Any) -> Exact:
 def as_float(number: Any) -> float:
     try:
         value = float(number)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         value = math.nan
     if not math.isfinite(value):
         raise NetworkError(

@@ -6,11 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from contextvars import copy_context
 from functools import cache
-from typing import TypeVar
 
 from limen.support.errors import OptionError
-
-T = TypeVar("T")
 
 _chosen: int | None = None
 
@@ -44,7 +41,7 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_pool.cache_clear)
 
 
-def for_each(work: Callable[[T], object], pieces: Sequence[T]) -> None:
+def for_each[T](work: Callable[[T], object], pieces: Sequence[T]) -> None:
     """Do all the pieces, on every thread. An error or Ctrl-C drops those not yet begun."""
     waiting = iter(pieces)
 

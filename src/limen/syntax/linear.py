@@ -3,14 +3,12 @@
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Generic, TypeVar, final
+from typing import final
 
 from limen.support import limits
 from limen.support.errors import LimitError, ReadError
 from limen.support.numbers import Exact, exact
 from limen.syntax.trees import Apply
-
-Key = TypeVar("Key", bound=Hashable)
 
 ARITHMETIC = frozenset({"+", "-", "*", "/", "**"})
 _BITS = limits.DIGITS * 10 // 3 * 2  # of a numerator and its denominator together
@@ -18,21 +16,21 @@ _BITS = limits.DIGITS * 10 // 3 * 2  # of a numerator and its denominator togeth
 
 @final
 @dataclass(frozen=True, slots=True)
-class Linear(Generic[Key]):
+class Linear[Key: Hashable]:
     """constant + the sum of weight * key"""
 
     terms: dict[Key, Exact]
     constant: Exact = 0
 
-    def times(self, factor: Exact) -> "Linear[Key]":
+    def times(self, factor: Exact) -> Linear[Key]:
         terms = {key: _bounded(weight * factor) for key, weight in self.terms.items() if factor}
         return Linear(terms, _bounded(self.constant * factor))
 
-    def minus(self, other: "Linear[Key]") -> "Linear[Key]":
+    def minus(self, other: Linear[Key]) -> Linear[Key]:
         return total([self, other.times(-1)])
 
 
-def total(parts: Iterable[Linear[Key]]) -> Linear[Key]:
+def total[Key: Hashable](parts: Iterable[Linear[Key]]) -> Linear[Key]:
     terms: dict[Key, Exact] = {}
     constant: Exact = 0
     shared: set[Key] = set()
@@ -50,7 +48,7 @@ def total(parts: Iterable[Linear[Key]]) -> Linear[Key]:
     return Linear(terms, constant)
 
 
-def calculate(node: Apply, operands: Sequence[Linear[Key]]) -> Linear[Key]:
+def calculate[Key: Hashable](node: Apply, operands: Sequence[Linear[Key]]) -> Linear[Key]:
     """The value of a node whose operators are in ARITHMETIC."""
     operators = node.operators
     if operators[0] in ("+", "-"):

@@ -2,12 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from limen.support.errors import ReadError
 from limen.support.numbers import Exact, Number
-
-T = TypeVar("T")
 
 
 class Literal(NamedTuple):
@@ -24,7 +22,7 @@ class Apply(NamedTuple):
 
     form: str  # "chain", "prefix" or "call"
     operators: tuple[str, ...]
-    operands: tuple["Expression", ...]
+    operands: tuple[Expression, ...]
 
 
 class WeightedSum(NamedTuple):
@@ -72,7 +70,7 @@ class Field(NamedTuple):
 Statement = Definition | Declaration | Field
 
 
-def fold(tree: Expression, visit: Callable[[Expression, list[T]], T]) -> T:
+def fold[T](tree: Expression, visit: Callable[[Expression, list[T]], T]) -> T:
     """Visit a tree from its leaves up, left to right. Its depth costs no Python stack."""
     results: list[T] = []
     waiting = [(tree, False)]

@@ -58,7 +58,7 @@ class CareRows(NamedTuple):
     care: Array  # (outputs, rows)
 
     @classmethod
-    def of(cls, circuit: Circuit) -> "CareRows":
+    def of(cls, circuit: Circuit) -> CareRows:
         """Every row on which some output matters."""
         width = len(circuit.inputs)
         tables = [table for table in tabulate(circuit, width, whole=True) if table]

@@ -37,7 +37,7 @@ class Options:
         effort: float = 1,
         hidden: int | Iterable[int] | None = None,
         weight_error: float = 0,
-    ) -> "Options":
+    ) -> Options:
         """`kind` names the specification in errors, and `methods` are those that it has."""
         if method not in (None, *methods):
             raise OptionError(
@@ -69,7 +69,7 @@ class Options:
         widths = None if hidden is None else _widths(hidden)
         return cls(method, optimize == "depth", constraints, checked_effort(effort), widths)
 
-    def below_a_layer(self) -> "Options":
+    def below_a_layer(self) -> Options:
         """For logic whose inputs are themselves units."""
         depth = self.constraints.max_depth
         if 1 < depth < UNBOUNDED:

@@ -61,7 +61,7 @@ class Block:
     def __len__(self) -> int:
         return len(self.lines)
 
-    def take(self, kept: Array) -> "Block":
+    def take(self, kept: Array) -> Block:
         """The rows where `kept` is true."""
 
         def rows_of(cells: Any) -> Any:

@@ -42,7 +42,7 @@ class Line(NamedTuple):
         """The places of the cells that are not empty."""
         return [place for place, cell in enumerate(self.cells) if cell]
 
-    def titled(self, names: Mapping[int, str]) -> "Line":
+    def titled(self, names: Mapping[int, str]) -> Line:
         """A header for a table that has none, with these names at these places."""
         return self._replace(cells=[names.get(place, "") for place in range(len(self.cells))])
 

@@ -22,7 +22,7 @@ class Header(NamedTuple):
     first_row: int
 
     @classmethod
-    def at(cls, line: Line) -> "Header":
+    def at(cls, line: Line) -> Header:
         """This line, with the rows right under it."""
         return cls(line, line.number + 1)
 

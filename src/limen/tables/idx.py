@@ -30,7 +30,7 @@ def read_idx(path: files.FilePath) -> Array:
             numbers = np.dtype(_IDX_TYPES[kind + 256 * zeros])
             limits.require(size := math.prod(shape) * numbers.itemsize, limits.FILE_BYTES, "bytes")
             array = np.frombuffer(stream.read(size), numbers).reshape(shape[0], *shape[1:])
-        except (ValueError, LookupError, OSError, EOFError, zlib.error):
+        except ValueError, LookupError, OSError, EOFError, zlib.error:
             raise ReadError("this is not an IDX file, or it is cut short") from None
         return array.astype(numbers.newbyteorder("="))
 

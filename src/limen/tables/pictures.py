@@ -93,7 +93,7 @@ def _shape_for(inputs: int, width: int, height: int) -> Shape:
     )
 
 
-def _pixels(picture: "Image", shape: Shape) -> Array:
+def _pixels(picture: Image, shape: Shape) -> Array:
     from PIL.Image import Resampling
 
     height, width, channels = shape
@@ -101,7 +101,7 @@ def _pixels(picture: "Image", shape: Shape) -> Array:
     return np.asarray(picture.resize((width, height), Resampling.BOX)).ravel()
 
 
-def on_white(path: files.FilePath) -> "Image":
+def on_white(path: files.FilePath) -> Image:
     """The picture in RGB, upright, as it looks on white paper."""
     from PIL import Image, ImageOps
 
@@ -117,5 +117,5 @@ def on_white(path: files.FilePath) -> "Image":
             return Image.alpha_composite(paper, picture.convert("RGBA")).convert("RGB")
         except Image.DecompressionBombError:
             raise LimitError(f"too many pixels, where the limit is {_MOST_PIXELS:,}") from None
-        except (OSError, SyntaxError, ValueError):
+        except OSError, SyntaxError, ValueError:
             raise ReadError("this is not a picture, or it is damaged") from None

@@ -82,7 +82,7 @@ class Sheet:
         parts = (block.distinct(column) for block in self._blocks)
         return [part.distinct[code] for part in parts for code in part.codes.tolist()]
 
-    def labelled(self, column: int) -> "Sheet":
+    def labelled(self, column: int) -> Sheet:
         """The rows that have a label in this column. Others are left out, and counted in a note."""
         present = [~block.distinct(column).mapped(is_gap, bool) for block in self._blocks]
         if absent := sum(int((~rows).sum()) for rows in present):

@@ -123,7 +123,7 @@ def read_arff(file: BinaryIO) -> Table:
     except arff.ArffException as error:
         cause = re.sub(r",? (at|in) line %d\.?", "", error.message)
         raise ReadError(f"this is not valid ARFF: {cause}", max(error.line, 0)) from None
-    except (ValueError, LookupError, OverflowError):
+    except ValueError, LookupError, OverflowError:
         raise ReadError("this is not valid ARFF") from None
     if not found["attributes"]:
         raise ReadError("the table has no columns")
@@ -144,7 +144,7 @@ def read_npy(file: BinaryIO) -> Table:
         array = np.load(io.BytesIO(files.read_rest(file)), allow_pickle=False)
         if array.dtype.kind not in "biuf" or not array.ndim or not array.size:
             raise ValueError
-    except (ValueError, EOFError, AttributeError, MemoryError, SyntaxError):
+    except ValueError, EOFError, AttributeError, MemoryError, SyntaxError:
         raise ReadError("this is not a NumPy array of numbers, or it is cut short") from None
     columns = list(array.reshape(len(array), -1).T)
     table = ColumnsTable([f"x{place}" for place in range(len(columns))], columns, frozenset())

@@ -81,7 +81,7 @@ def by_quick_sweeping(problem: LogicProblem) -> Outcome:
 
 
 def _decide_outputs(
-    problem: LogicProblem, sweeper: "Sweeper", faults: Sequence[int], conflicts: int
+    problem: LogicProblem, sweeper: Sweeper, faults: Sequence[int], conflicts: int
 ) -> Outcome:
     undecided = [fault for fault in faults if fault != FALSE]
     floor = sweeper.left - conflicts

@@ -38,14 +38,14 @@ class Cell(NamedTuple):
         sums = self.sums(plane)
         return min(sums) < 0 < max(sums)
 
-    def split(self, plane: Plane) -> list["Cell"]:
+    def split(self, plane: Plane) -> list[Cell]:
         """The parts above, below and on a plane that crosses the cell."""
         sums = self.sums(plane)
         cut = self._cut(sums)
         flat = Cell(*cut, self.next_wall << 1, self.dimension - 1)
         return [self._part(sums, 1, cut), self._part(sums, -1, cut), flat]
 
-    def part(self, plane: Plane, sign: int) -> "Cell | None":
+    def part(self, plane: Plane, sign: int) -> Cell | None:
         """The part where the plane's sum has this sign."""
         sums = self.sums(plane)
         low, high = (min(sums), max(sums)) if sign > 0 else (-max(sums), -min(sums))
@@ -53,7 +53,7 @@ class Cell(NamedTuple):
             return None
         return self if low >= 0 else self._part(sums, sign, self._cut(sums))
 
-    def _part(self, sums: list[int], sign: int, cut: tuple[list[Corner], list[int]]) -> "Cell":
+    def _part(self, sums: list[int], sign: int, cut: tuple[list[Corner], list[int]]) -> Cell:
         kept = [k for k, total in enumerate(sums) if total * sign > 0]
         corners = [self.corners[k] for k in kept] + cut[0]
         walls = [self.walls[k] for k in kept] + cut[1]
@@ -112,7 +112,7 @@ class Cell(NamedTuple):
         sizes = [max(map(abs, corner)) for corner in self.corners]
         return np.array([[n / size for n in corner] for corner, size in zip(self.corners, sizes)])
 
-    def halves(self, overlap: bool) -> list["Cell"]:
+    def halves(self, overlap: bool) -> list[Cell]:
         """Two parts; with a little overlap, no flat one is needed between. [] if not bounded."""
         if not self.bounded:
             return []

@@ -105,7 +105,7 @@ class Proof:
     method: str
     caveats: tuple[str, ...] = ()
 
-    def adding(self, caveat: str) -> "Proof":
+    def adding(self, caveat: str) -> Proof:
         return replace(self, caveats=(*self.caveats, caveat)) if caveat else self
 
     def verdict(self) -> Verdict:

@@ -28,7 +28,7 @@ _MOST_ROUNDS = 16
 
 def verify(
     net: Network,
-    spec: "Spec",
+    spec: Spec,
     provers: Sequence[Prover],
     *,
     effort: float | None = None,
@@ -62,7 +62,7 @@ def verify(
     return Verdict("unknown", outcome.detail + advice)
 
 
-def pose(net: Network, spec: "Spec", by_position: bool = False) -> Problem[Any]:
+def pose(net: Network, spec: Spec, by_position: bool = False) -> Problem[Any]:
     """The problem, with classes matched by label and signals by name."""
     aligned = with_labels_aligned(net, spec, by_position)
     return Problem(aligned, spec, *spec.match(aligned, by_position))

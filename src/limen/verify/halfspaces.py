@@ -75,5 +75,5 @@ class HalfSpace(NamedTuple):
     plane: Plane
     strict: bool = False
 
-    def negated(self) -> "HalfSpace":
+    def negated(self) -> HalfSpace:
         return HalfSpace(opposite(self.plane), not self.strict)

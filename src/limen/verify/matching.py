@@ -14,13 +14,13 @@ if TYPE_CHECKING:
 _TRUE_LABELS = frozenset({"1", "yes"})
 
 
-def match_inputs(net: Network, spec: "Spec", by_position: bool) -> list[int]:
+def match_inputs(net: Network, spec: Spec, by_position: bool) -> list[int]:
     """For each of the network's inputs, its place in the specification."""
     places = _places("input", net.inputs, spec.inputs, by_position)
     return sorted(range(len(places)), key=places.__getitem__)
 
 
-def match_outputs(net: Network, spec: "Spec", by_position: bool) -> list[int]:
+def match_outputs(net: Network, spec: Spec, by_position: bool) -> list[int]:
     """For each of the specification's outputs, its place in the network."""
     if len(spec.outputs) == len(net.outputs) == 1:
         return [0]
@@ -34,7 +34,7 @@ def match_outputs(net: Network, spec: "Spec", by_position: bool) -> list[int]:
     return _places("output", net.outputs, spec.outputs, by_position)
 
 
-def with_labels_aligned(net: Network, spec: "Spec", by_position: bool) -> Network:
+def with_labels_aligned(net: Network, spec: Spec, by_position: bool) -> Network:
     """The network, with its lone output negated if that fires for the specification's other class.
 
     Without classes of its own, a specification's output fires for the label 1.

@@ -60,7 +60,7 @@ class Miter:
     fault: int  # the literal that is true where some output is wrong
 
     @classmethod
-    def of(cls, problem: LogicProblem) -> "Miter | None":
+    def of(cls, problem: LogicProblem) -> Miter | None:
         """None in time, and for a network that is not threshold logic."""
         if in_time(problem) or threshold_form(problem) is None:
             return None
@@ -105,7 +105,7 @@ def with_sigmoid_caveat(net: Network, proof: Proof) -> Proof:
     return proof.adding("a sigmoid output fires from 0.5") if sigmoid_outputs(net).any() else proof
 
 
-def _count_dont_cares(spec: "CircuitSpec") -> int | None:
+def _count_dont_cares(spec: CircuitSpec) -> int | None:
     """The pairs of a row and an output that the specification leaves free."""
     gates = Gates(len(spec.inputs))
     free = [literal for literal in spec.circuit.lower(gates)[1] if literal != FALSE]

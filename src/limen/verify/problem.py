@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Generic, TypeVar, final
+from typing import TYPE_CHECKING, Any, final
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,8 +17,6 @@ from limen.verify.coverage import Proof
 if TYPE_CHECKING:
     from limen.verify.spec import Spec
 
-SpecKind = TypeVar("SpecKind", bound="Spec", covariant=True)
-Shared = TypeVar("Shared")
 Domain = Mapping[str, Sequence[float | str]] | ArrayLike
 
 
@@ -54,7 +52,7 @@ class Mismatch:
 
 @final
 @dataclass(frozen=True, eq=False)
-class Problem(Generic[SpecKind]):
+class Problem[SpecKind: Spec]:
     """Whether a network meets a specification, with their signals matched."""
 
     net: Network
@@ -71,7 +69,7 @@ class Problem(Generic[SpecKind]):
         """The threshold network that ReLU or sigmoid units stand for, if they stand for one."""
         return hardened(self.net, corners=self.spec.boolean_inputs)
 
-    def shared(self, make: Callable[[Any], Shared]) -> Shared:
+    def shared[Shared](self, make: Callable[[Any], Shared]) -> Shared:
         """`make(self)`, which is made once for all the provers that ask."""
         if make not in self._made:
             self._made[make] = make(self)

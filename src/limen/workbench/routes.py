@@ -69,7 +69,7 @@ def application(uploads: Uploads, lanes: Mapping[str, Lane], given: Upload | Non
         refusal = LimitError("this is too large for the workbench; the command takes more")
         try:
             arguments = json.loads(await _body(request, limits.REQUEST_BYTES, refusal))
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             arguments = None
         if not isinstance(arguments, dict):
             raise ReadError("a job's arguments are one JSON object")

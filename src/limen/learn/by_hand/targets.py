@@ -20,7 +20,7 @@ def wanted_outputs(net: Network, target: Any) -> Array:
         return np.eye(len(classes))[classes.index(target), -len(net.outputs) :]
     try:
         (wanted,) = as_points(net.outputs, target, {})[0]
-    except (InputError, ValueError):
+    except InputError, ValueError:
         numbers = f"{counted(len(net.outputs), 'number')} (for {listed(net.outputs)})"
         a_class = f", or one of the classes {listed(classes)}" if classes else ""
         raise InputError(f"the target must be {numbers}{a_class}; not {excerpt(target)}") from None

@@ -26,7 +26,7 @@ class FittedModel:
     encoding: Encoding
 
     @classmethod
-    def of(cls, model: Any, data: Dataset, rows: Any, report: Reporter = silently) -> "FittedModel":
+    def of(cls, model: Any, data: Dataset, rows: Any, report: Reporter = silently) -> FittedModel:
         """Fit a copy of the model to these rows."""
         encoding = data.encoding(rows, report)
         return cls(data, clone(model).fit(data.encode(encoding, rows), data.y[rows]), encoding)

@@ -30,7 +30,7 @@ _STYLE = """
 """
 
 
-def whole_page(report: "LearningReport") -> str:
+def whole_page(report: LearningReport) -> str:
     """A file of its own."""
     title = escape(f"Learning {report.target}")
     return (
@@ -42,7 +42,7 @@ def whole_page(report: "LearningReport") -> str:
     )
 
 
-def fragment(report: "LearningReport", heading: str = "") -> str:
+def fragment(report: LearningReport, heading: str = "") -> str:
     """A part of another page, such as a notebook."""
     sections = [
         _facts(report),
@@ -56,7 +56,7 @@ def fragment(report: "LearningReport", heading: str = "") -> str:
     return "\n".join([opening, f"<style>{_STYLE}</style>", heading, *sections, "</div>"])
 
 
-def _facts(report: "LearningReport") -> str:
+def _facts(report: LearningReport) -> str:
     rows = (
         f'<tr class="{"warning" if topic == "warning" else ""}">'
         f"<th>{topic}</th><td>{escape(text)}</td></tr>"
@@ -66,7 +66,7 @@ def _facts(report: "LearningReport") -> str:
     return f'<table class="facts">{"".join(rows)}</table>'
 
 
-def _confusion(report: "LearningReport") -> str:
+def _confusion(report: LearningReport) -> str:
     if len(report.classes) > _MOST_CLASSES:
         known = [(label, share) for label, share in report.recall.items() if share is not None]
         rows = [[_cell(label), _cell(f"{share:.1%}")] for label, share in known]
@@ -85,7 +85,7 @@ def _confusion(report: "LearningReport") -> str:
     return _section("Which classes are confused", about, _table(heading, rows))
 
 
-def _residuals(report: "LearningReport") -> str:
+def _residuals(report: LearningReport) -> str:
     about = (
         "A residual is the right value less the answer. "
         "A slope or a bend here is a pattern that the network missed."
@@ -94,7 +94,7 @@ def _residuals(report: "LearningReport") -> str:
     return _section("Residuals", about, chart)
 
 
-def _importance(report: "LearningReport") -> str:
+def _importance(report: LearningReport) -> str:
     drops = list(report.importance.items())[:_MOST_COLUMNS]
     if not drops:
         return ""
@@ -115,7 +115,7 @@ def _importance(report: "LearningReport") -> str:
     return _section("Which columns matter", about, _table(heading, rows))
 
 
-def _curve(report: "LearningReport") -> str:
+def _curve(report: LearningReport) -> str:
     if not report.curve.series:
         return ""
     about = f"The {report.curve.measure} in each epoch, which is one pass over the rows."
@@ -123,7 +123,7 @@ def _curve(report: "LearningReport") -> str:
     return _section("The learning curve", about, chart)
 
 
-def _misses(report: "LearningReport") -> str:
+def _misses(report: LearningReport) -> str:
     if not report.misses:
         return _section("Wrong rows", "No scored row was wrong.", "")
     wrong = int((report.truth != report.answers).sum())

@@ -25,7 +25,7 @@ class Miss(NamedTuple):
     cells: dict[str, str]
 
     @classmethod
-    def of(cls, features: RawTable | Array, index: int, truth: Label, answer: Label) -> "Miss":
+    def of(cls, features: RawTable | Array, index: int, truth: Label, answer: Label) -> Miss:
         """For the row at this index."""
         if not isinstance(features, RawTable):
             return cls(index, truth, answer, {})
@@ -41,7 +41,7 @@ class LearningCurve(NamedTuple):
     series: dict[str, list[float]]
 
     @classmethod
-    def of(cls, model: Any) -> "LearningCurve":
+    def of(cls, model: Any) -> LearningCurve:
         """A fitted estimator's."""
         if hasattr(model, "mistakes_"):
             return cls("mistakes", {"training": [*map(int, model.mistakes_)]})

@@ -16,7 +16,7 @@ _LONGEST_NAME = 24
 _LEAST_DROP = 0.0005  # which would print as 0
 
 
-def as_text(report: "LearningReport") -> str:
+def as_text(report: LearningReport) -> str:
     """The short report."""
     lines = [f"{topic:<10} {printable(text)}" for topic, text in facts(report)]
     if 0 < len(report.classes) <= MOST_CLASSES_SHOWN:
@@ -24,7 +24,7 @@ def as_text(report: "LearningReport") -> str:
     return "\n".join(lines)
 
 
-def headline(report: "LearningReport") -> str:
+def headline(report: LearningReport) -> str:
     """The score, and the rows that it is for."""
     score = shown_score(report, report.score)
     if report.spread is not None:
@@ -37,12 +37,12 @@ def headline(report: "LearningReport") -> str:
     return f"{score}{' right' if report.classes else ''} {rows[report.method]}"
 
 
-def shown_score(report: "LearningReport", score: float) -> str:
+def shown_score(report: LearningReport, score: float) -> str:
     """A share of right labels, or R²."""
     return f"{score:.1%}" if report.classes else f"R² {round(score, 3) + 0:.3f}"
 
 
-def facts(report: "LearningReport") -> list[tuple[str, str]]:
+def facts(report: LearningReport) -> list[tuple[str, str]]:
     """Each line of the report: its topic and its text."""
     kind = f"{len(report.classes):,} classes" if report.classes else "a number"
     rows = f"{report.rows:,}"
@@ -64,7 +64,7 @@ def facts(report: "LearningReport") -> list[tuple[str, str]]:
     return [(topic, text) for topic, text in lines if text]
 
 
-def warnings_of(report: "LearningReport") -> list[str]:
+def warnings_of(report: LearningReport) -> list[str]:
     """What makes the score mean less than it seems to."""
     found = []
     if report.score_without_leaks is not None:
@@ -81,7 +81,7 @@ def warnings_of(report: "LearningReport") -> list[str]:
     return found
 
 
-def confusion_rows(report: "LearningReport") -> list[list[str]]:
+def confusion_rows(report: LearningReport) -> list[list[str]]:
     """The confusion matrix with its headings, and each class's recall."""
     names = [_short(str(label)) for label in report.classes]
     rows = [
@@ -91,18 +91,18 @@ def confusion_rows(report: "LearningReport") -> list[list[str]]:
     return [["truth \\ answer", *names, "recall"], *rows]
 
 
-def shown_drop(report: "LearningReport", drop: float) -> str:
+def shown_drop(report: LearningReport, drop: float) -> str:
     """How far a score falls."""
     return f"{round(100 * drop, 1) + 0:.1f}" if report.classes else f"{round(drop, 3) + 0:.3f}"
 
 
-def _training(report: "LearningReport") -> str:
+def _training(report: LearningReport) -> str:
     if report.method == "training":
         return "no row was held out, so the score says nothing of new rows"
     return f"{shown_score(report, report.training_score)} on the rows that it learned"
 
 
-def _residuals(report: "LearningReport") -> str:
+def _residuals(report: LearningReport) -> str:
     found = report.residuals
     return (
         f"{found['mean_absolute']:.3g} in size on average; half lie from "
@@ -111,13 +111,13 @@ def _residuals(report: "LearningReport") -> str:
     )
 
 
-def _least_recall(report: "LearningReport") -> str:
+def _least_recall(report: LearningReport) -> str:
     known = [(share, str(label)) for label, share in report.recall.items() if share is not None]
     least = sorted(known)[:_MOST_COLUMNS_SHOWN]
     return "least for " + ", ".join(f"{_short(label)} {share:.1%}" for share, label in least)
 
 
-def _columns(report: "LearningReport") -> str:
+def _columns(report: LearningReport) -> str:
     top = list(report.importance.items())[:_MOST_COLUMNS_SHOWN]
     drops = [
         f"{_short(name)} {shown_drop(report, drop)}" for name, drop in top if drop > _LEAST_DROP

@@ -38,7 +38,7 @@ class ScaledWeights(NamedTuple):
     @classmethod
     def start(
         cls, weights: Array, biases: Array, scaling: Scaling, intercept: bool, dtype: Any
-    ) -> "ScaledWeights":
+    ) -> ScaledWeights:
         """From (outputs, features) of weights over raw rows, and their biases."""
         outputs, features = weights.shape
         raw = np.zeros((math.ceil((outputs + 1) / TOGETHER) * TOGETHER, features), dtype)

@@ -54,7 +54,7 @@ class Memory:
     stable: float  # the share of the patterns that are at rest
 
     @classmethod
-    def of(cls, patterns: Array, rule: str = "pseudo-inverse") -> "Memory":
+    def of(cls, patterns: Array, rule: str = "pseudo-inverse") -> Memory:
         """From rows that are made of two values."""
         limits.require(patterns.shape[1] ** 2, limits.CELLS, "weights")
         off, on = _two_values(patterns)

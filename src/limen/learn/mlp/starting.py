@@ -30,7 +30,7 @@ class Start(NamedTuple):
     last: Activation
     net: Network
 
-    def for_classes(self, classes: Sequence[Any]) -> "Start":
+    def for_classes(self, classes: Sequence[Any]) -> Start:
         """With a sum for each of these classes, or one for the second of two."""
         net, (weights, biases) = self.net, self.layers[-1]
         if self.last in (Activation.RELU, Activation.TANH):
@@ -51,7 +51,7 @@ class Start(NamedTuple):
             weights, biases = np.diff(weights), np.diff(biases)
         return self._replace(layers=[*self.layers[:-1], (weights, biases)])
 
-    def for_targets(self, names: Sequence[str]) -> "Start":
+    def for_targets(self, names: Sequence[str]) -> Start:
         """With a sum for each of these targets."""
         outputs, (weights, biases) = self.net.outputs, self.layers[-1]
         if self.last != Activation.LINEAR:

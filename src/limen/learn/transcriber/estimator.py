@@ -107,7 +107,7 @@ class Transcriber(BaseEstimator):  # type: ignore[misc]
         self.batch_size = batch_size
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any, lines: Sequence[int] | None = None) -> "Transcriber":
+    def fit(self, X: Any, y: Any, lines: Sequence[int] | None = None) -> Transcriber:
         """Learn from examples.
 
         Parameters

@@ -9,7 +9,7 @@ class Scores(NamedTuple):
     sentences_right: float
 
     @classmethod
-    def of(cls, found: Sequence[str], right: Sequence[str]) -> "Scores":
+    def of(cls, found: Sequence[str], right: Sequence[str]) -> Scores:
         """
         >>> Scores.of(["a b", "a c"], ["a b", "a b c"])
         Scores(word_errors=0.2, sentences_right=0.5)

@@ -73,7 +73,7 @@ def _without_bars(cells: Sequence[str]) -> list[str]:
     return ["" if cell == "|" else cell for cell in cells]
 
 
-def _named_by_bit(line: "Line") -> "Line":
+def _named_by_bit(line: Line) -> Line:
     """The header with no bar, and with a bus's bits over the unnamed columns that follow it."""
     cells = _without_bars(line.cells)
     for place, cell in enumerate(line.cells):
@@ -83,14 +83,14 @@ def _named_by_bit(line: "Line") -> "Line":
     return line._replace(cells=cells)
 
 
-def _divided(line: "Line") -> tuple[list[int], list[int]]:
+def _divided(line: Line) -> tuple[list[int], list[int]]:
     """The columns before and after a header's one gap or bar; without one, all come before."""
     gaps = [after for before, after in pairwise(line.filled) if after > before + 1]
     count = line.filled.index(gaps[0]) if len(gaps) == 1 else line.width
     return line.filled[:count], line.filled[count:]
 
 
-def _read_rows(table: "Table", outputs: str | Sequence[str] | None) -> Cubes:
+def _read_rows(table: Table, outputs: str | Sequence[str] | None) -> Cubes:
     from limen import tables
 
     header = tables.headers.over_words(table.head, WORDS)
@@ -124,7 +124,7 @@ def _read_rows(table: "Table", outputs: str | Sequence[str] | None) -> Cubes:
     return Cubes(inputs, names, given_bits, wanted_bits, np.concatenate(lines))
 
 
-def _kind_hint(head: Sequence["Line"]) -> str:
+def _kind_hint(head: Sequence[Line]) -> str:
     numeric = {line.number for line in head if any(map(_OTHER_NUMBER.fullmatch, line.cells))}
     return "; if this is no truth table, say what it holds with --kind" * (len(numeric) > 1)
 

@@ -192,7 +192,7 @@ class Encoding:
             f"({listed(self.names)}){whole}, not {width}"
         )
 
-    def renamed(self, names: Sequence[str]) -> "Encoding":
+    def renamed(self, names: Sequence[str]) -> Encoding:
         """The same, with these names for the columns."""
         columns = (replace(column, name=name) for column, name in zip(self.columns, names))
         return replace(self, columns=tuple(columns))
@@ -203,7 +203,7 @@ class Encoding:
         return _stated(self) | {"columns": columns}
 
     @classmethod
-    def from_json(cls, given: Any) -> "Encoding":
+    def from_json(cls, given: Any) -> Encoding:
         """The inverse of `to_json`. Raises TypeError or ValueError for anything else."""
         if isinstance(given, Encoding):
             return given

@@ -30,7 +30,7 @@ class Texts:
     categorical: bool = False
 
     @classmethod
-    def of(cls, values: Iterable[Any]) -> "Texts":
+    def of(cls, values: Iterable[Any]) -> Texts:
         """From any values, each as it prints. None is an empty cell."""
         places: dict[str, int] = {}
         codes = [places.setdefault(_as_text(value), len(places)) for value in values]
@@ -39,7 +39,7 @@ class Texts:
     def __len__(self) -> int:
         return len(self.codes)
 
-    def __getitem__(self, rows: Any) -> "Texts":
+    def __getitem__(self, rows: Any) -> Texts:
         return replace(self, codes=self.codes[rows])
 
     def counts(self) -> dict[str, int]:
@@ -79,7 +79,7 @@ class RawTable:
     lines: Array | None = None
 
     @classmethod
-    def of(cls, data: Any) -> "RawTable":
+    def of(cls, data: Any) -> RawTable:
         """From a data frame, a mapping of columns, or rows. Unnamed columns are x0, x1, ...
 
         >>> table = RawTable.of({"sky": ["clear", "rain"], "wind": [3, None]})
@@ -102,7 +102,7 @@ class RawTable:
         return cls.from_columns([f"x{place}" for place in range(rows.shape[1])], list(rows.T))
 
     @classmethod
-    def from_columns(cls, names: Sequence[str], given: Sequence[Any]) -> "RawTable":
+    def from_columns(cls, names: Sequence[str], given: Sequence[Any]) -> RawTable:
         """From a column for each name. A single value stands for a column of that value."""
         columns = [as_values(column) for column in given]
         lengths = {len(column) for column in columns}
@@ -114,12 +114,12 @@ class RawTable:
     def __len__(self) -> int:
         return len(self.columns[0]) if self.columns else 0
 
-    def take(self, rows: Any) -> "RawTable":
+    def take(self, rows: Any) -> RawTable:
         """These rows, chosen by a slice, a mask or their indexes."""
         lines = None if self.lines is None else self.lines[rows]
         return RawTable(self.names, [column[rows] for column in self.columns], lines)
 
-    def select(self, places: Sequence[int]) -> "RawTable":
+    def select(self, places: Sequence[int]) -> RawTable:
         """The columns at these places."""
         names = [self.names[place] for place in places]
         return RawTable(names, [self.columns[place] for place in places], self.lines)

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _TRIED = 2  # a near-degenerate shape may defeat one construction and not the next
 
 
-def constructed(region: "Region", given: dict[str, Any]) -> Network:
+def constructed(region: Region, given: dict[str, Any]) -> Network:
     if given.pop("weight_error", None) is not None:
         raise OptionError(
             "weight_error applies only to logic: any error in a weight moves a region's boundary"
@@ -40,7 +40,7 @@ def constructed(region: "Region", given: dict[str, Any]) -> Network:
     return _in_one_layer(region, int(widths[0]), effort)
 
 
-def _exact(region: "Region", options: Options) -> Network:
+def _exact(region: Region, options: Options) -> Network:
     for logic in _candidates(region.body, options)[:_TRIED]:
         net = logic.network(region.inputs, region.outputs, classes=region.classes)
         verdict = region.verify(net, effort=max(options.effort, 1))
@@ -63,7 +63,7 @@ def _candidates(body: Body, options: Options) -> list[RegionLogic]:
     return fitting
 
 
-def _in_one_layer(region: "Region", width: int, effort: float) -> Network:
+def _in_one_layer(region: Region, width: int, effort: float) -> Network:
     """Exactly, where such a network is found; else as nearly as a fit comes."""
     from limen.regions.construction.one_layer import MOST_HIDDEN, one_layer
     from limen.regions.measures import areas

@@ -1,7 +1,7 @@
 """A region approximated by one hidden layer of threshold units.
 
-Lines are chosen greedily, as in matching pursuit. They are then moved one at a time, by backfitting,
-and the output units are fitted to their steps by logistic regression.
+Lines are chosen greedily, as in matching pursuit. They are then moved one at a time, by
+backfitting, and the output units are fitted to their steps by logistic regression.
 """
 
 import math
@@ -82,7 +82,7 @@ def _chosen(X: Array, Y: Array, candidates: Array, width: int) -> Array:
 
 
 def _moved(X: Array, Y: Array, lines: Array, sweeps: int) -> _Fit:
-    """Backfitting: each line in turn moves to where it helps most. Gives the best fit on the way."""
+    """Backfitting: each line in turn moves to where it helps most. Gives the best fit seen."""
     best = fit = _fitted(X, Y, lines)
     chance, signs = np.random.default_rng(0), np.where(Y, -1, 1)
     with progress.task("fitting", sweeps) as advance:

@@ -40,8 +40,8 @@ class CellComparison:
 
     def __init__(
         self,
-        problem: Problem["Region"],
-        solid: "Solid",
+        problem: Problem[Region],
+        solid: Solid,
         parts: Sequence[Unfolded],
         single: bool,
         budget: float,
@@ -162,9 +162,7 @@ class CellComparison:
         return Undecided(f"on {share}% of the bounding box, and right on the other {100 - share}%")
 
 
-def first_witness(
-    problem: Problem["Region"], solid: "Solid", X: Array, band: Band
-) -> Witness | None:
+def first_witness(problem: Problem[Region], solid: Solid, X: Array, band: Band) -> Witness | None:
     """The first of these points that is outside the band, and at which the network is wrong."""
     X, net = X[np.isfinite(X).all(axis=1)], problem.net
     if not len(X):

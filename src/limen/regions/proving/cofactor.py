@@ -16,7 +16,7 @@ class Cofactor(NamedTuple):
     pairs: Sequence[tuple[int, int]]
 
     @classmethod
-    def of_miter(cls, first: ThresholdGraph, second: ThresholdGraph) -> "Cofactor":
+    def of_miter(cls, first: ThresholdGraph, second: ThresholdGraph) -> Cofactor:
         """The two side by side, over the first's inputs and then the second's."""
         both = ThresholdGraph(first.n_inputs + second.n_inputs)
         actual = both.include(first, both.inputs[: first.n_inputs])
@@ -29,7 +29,7 @@ class Cofactor(NamedTuple):
         """Whether some pair is unequal, whatever the open tests give."""
         return any(a ^ b == 1 for a, b in self.pairs)
 
-    def given(self, known: dict[int, int]) -> "Cofactor":
+    def given(self, known: dict[int, int]) -> Cofactor:
         """`known` maps signals to literals, and is extended by the units that follow from them."""
         units = []
         for signal, unit in self.units:

@@ -30,13 +30,13 @@ _PAIRS, _HALVINGS = 64, 16  # of points on the two sides of the boundary
 _FINE = 1e-13  # of the reach: a band that only float64's own rounding has made
 
 
-def by_sampling(problem: Problem["Region"]) -> Witness | None:
+def by_sampling(problem: Problem[Region]) -> Witness | None:
     require_real(problem.net)
     solid = _solid(problem)
     return first_witness(problem, solid, solid.samples, problem.shared(_widest_band))
 
 
-def by_logic(problem: Problem["Region"]) -> Outcome:
+def by_logic(problem: Problem[Region]) -> Outcome:
     """Where each unit has one of the region's planes, as exactly as floats allow."""
     solid, unfolding = _solid(problem), problem.shared(_unfolding)
     if solid.polytopes is None or isinstance(unfolding, Undecided) or unfolding.rectified:
@@ -61,7 +61,7 @@ def by_logic(problem: Problem["Region"]) -> Outcome:
     return _proof(problem, problem.shared(_widest_band), width, "by its logic", flats=not is_fine)
 
 
-def by_cells(problem: Problem["Region"]) -> Outcome:
+def by_cells(problem: Problem[Region]) -> Outcome:
     solid, unfolding = _solid(problem), problem.shared(_unfolding)
     if isinstance(unfolding, Undecided):
         return None
@@ -87,7 +87,7 @@ def by_cells(problem: Problem["Region"]) -> Outcome:
     return proof
 
 
-def near_the_boundary(problem: Problem["Region"]) -> Outcome:
+def near_the_boundary(problem: Problem[Region]) -> Outcome:
     """For a network that cannot be unfolded: bisect between points inside and points outside."""
     solid, unfolding = _solid(problem), problem.shared(_unfolding)
     if not isinstance(unfolding, Undecided):
@@ -107,18 +107,18 @@ def near_the_boundary(problem: Problem["Region"]) -> Outcome:
 PROVERS: Sequence[Prover] = (through_ramps, by_sampling, by_logic, by_cells, near_the_boundary)
 
 
-def _solid(problem: Problem["Region"]) -> Solid:
+def _solid(problem: Problem[Region]) -> Solid:
     assert isinstance(problem.spec.body, Solid)
     return problem.spec.body
 
 
-def _widest_band(problem: Problem["Region"]) -> Band:
+def _widest_band(problem: Problem[Region]) -> Band:
     """For when it is not known which planes the network has, or whether it rounds."""
     allowance = SINGLE if problem.net.wiring.single.any() else DOUBLE
     return _solid(problem).band(problem.tolerance or 0, allowance, None, rounds=True)
 
 
-def _unfolding(problem: Problem["Region"]) -> Unfolding | Undecided:
+def _unfolding(problem: Problem[Region]) -> Unfolding | Undecided:
     solid = _solid(problem)
     try:
         return Unfolding(problem.net, problem.inputs, problem.outputs, solid.reach)
@@ -149,7 +149,7 @@ def _literals(sides: Sequence[HalfSpace]) -> dict[object, int]:
 
 
 def _proof(
-    problem: Problem["Region"], band: Band, least: float, method: str, flats: bool = True
+    problem: Problem[Region], band: Band, least: float, method: str, flats: bool = True
 ) -> Proof | Undecided:
     """`least` is a width that rounding needs. `flats` is as in `Solid.swallowed_by`."""
     solid, width = _solid(problem), max(band.width, least)

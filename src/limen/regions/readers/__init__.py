@@ -37,7 +37,7 @@ def has_wkt_column(path: FilePath) -> bool:
 
 def read_region(
     path: FilePath, kind: str | None, label: str | None, tolerance: float | None
-) -> "Body":
+) -> Body:
     """`kind` is one of TABLE_KINDS for a table. Each reader loads its own libraries."""
     ending = Path(path).suffix.lower()
     if tolerance is not None and ending not in APPROXIMATED_ENDINGS:

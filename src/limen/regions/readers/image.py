@@ -56,7 +56,7 @@ def _channels(data: bytes) -> tuple[Array, Array]:
             return light.T, opacity.T
     except Image.DecompressionBombError:
         raise LimitError(f"too many pixels, where the limit is {_MOST_PIXELS:,}") from None
-    except (OSError, SyntaxError, ValueError):
+    except OSError, SyntaxError, ValueError:
         raise ReadError("this is not a picture, or it is damaged") from None
 
 

@@ -18,7 +18,7 @@ class Allowance:
     """Counts work against `effort` times the default, or against a time limit in seconds."""
 
     def __init__(
-        self, effort: float = 1, time_limit: float | None = None, within: "Allowance | None" = None
+        self, effort: float = 1, time_limit: float | None = None, within: Allowance | None = None
     ) -> None:
         self.work = 0
         self._effort, self._time_limit, self._within = effort, time_limit, within
@@ -40,7 +40,7 @@ class Allowance:
         whole = self._effort * DEFAULT_WORK / 1e9 if self._time_limit is None else self._time_limit
         return whole * (1 - min(self.used, 1))
 
-    def part(self, share: float) -> "Allowance":
+    def part(self, share: float) -> Allowance:
         """A share of what is left. What it spends counts here too."""
         share *= 1 - min(self.used, 1)
         seconds = None if self._time_limit is None else self._time_limit * share

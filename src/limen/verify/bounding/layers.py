@@ -105,7 +105,7 @@ class LayerGraph:
         return (self.widest + 4 * len(self.layers) + 16) * 2.0**-51
 
     @cached_property
-    def in_float32(self) -> "LayerGraph":
+    def in_float32(self) -> LayerGraph:
         """A copy that is twice as quick, for searches whose results are confirmed afterwards."""
         layers = []
         for layer in self.layers:
@@ -150,14 +150,14 @@ class LayerGraph:
         hinges = [np.full(len(layer.bias), layer.relaxation is HINGE) for layer in self.layers]
         return (high > 0) | ~np.concatenate(hinges)
 
-    def up_to(self, index: int) -> "LayerGraph":
+    def up_to(self, index: int) -> LayerGraph:
         """The first layers, with the sums of this one as the conditions."""
         last = replace(self.layers[index], relaxation=IDENTITY)
         return replace(
             self, layers=(*self.layers[:index], last), strict=np.zeros(len(last.bias), bool)
         )
 
-    def restricted(self, wanted: Array) -> tuple["LayerGraph", Array]:
+    def restricted(self, wanted: Array) -> tuple[LayerGraph, Array]:
         """Only the wanted conditions, and the wanted units that they read; and which those are.
 
         A unit that is not wanted counts as 0. Every input stays.

@@ -17,7 +17,7 @@ class Inequality(NamedTuple):
     strict: bool
 
     @staticmethod
-    def of(amount: Linear[int], strict: bool) -> "Inequality":
+    def of(amount: Linear[int], strict: bool) -> Inequality:
         return Inequality(tuple(sorted(amount.terms.items())), amount.constant, strict)
 
     @property
@@ -36,7 +36,7 @@ class Truth:
     holds: Cases
     fails: Cases
 
-    def __invert__(self) -> "Truth":
+    def __invert__(self) -> Truth:
         return Truth(self.fails, self.holds)
 
 

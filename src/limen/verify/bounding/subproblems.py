@@ -26,7 +26,7 @@ class Subproblems:
     unsettled: Array  # (subproblems,): how many units had a gap at the last count
 
     @staticmethod
-    def of_boxes(graph: LayerGraph, low: Array, high: Array) -> "Subproblems":
+    def of_boxes(graph: LayerGraph, low: Array, high: Array) -> Subproblems:
         """Boxes of shape (boxes, inputs), with nothing yet known of the units."""
         shape = len(low), graph.n_signals
         made = Subproblems(
@@ -41,7 +41,7 @@ class Subproblems:
         return made
 
     @staticmethod
-    def joined(parts: Sequence["Subproblems"]) -> "Subproblems":
+    def joined(parts: Sequence[Subproblems]) -> Subproblems:
         if len(parts) == 1:
             return parts[0]
         return Subproblems(*map(np.concatenate, zip(*(vars(part).values() for part in parts))))
@@ -49,10 +49,10 @@ class Subproblems:
     def __len__(self) -> int:
         return len(self.low)
 
-    def __getitem__(self, rows: Any) -> "Subproblems":
+    def __getitem__(self, rows: Any) -> Subproblems:
         return Subproblems(*(array[rows] for array in vars(self).values()))
 
-    def __setitem__(self, rows: Any, others: "Subproblems") -> None:
+    def __setitem__(self, rows: Any, others: Subproblems) -> None:
         for own, other in zip(vars(self).values(), vars(others).values()):
             own[rows] = other
 
@@ -61,7 +61,7 @@ class Subproblems:
         """Which have bounds that cross, and so hold no input."""
         return (self.low > self.high).any(axis=1)
 
-    def only(self, signals: Array) -> "Subproblems":
+    def only(self, signals: Array) -> Subproblems:
         """A copy with just these columns."""
         low, high, side, duals = (
             np.ascontiguousarray(array[:, signals])
@@ -69,7 +69,7 @@ class Subproblems:
         )
         return Subproblems(low, high, side, duals, self.stalls.copy(), self.unsettled.copy())
 
-    def split(self, signals: Array, below: Array, above: Array, imposed: bool) -> "Subproblems":
+    def split(self, signals: Array, below: Array, above: Array, imposed: bool) -> Subproblems:
         """Two children for each, side by side: with its signal up to `below`, and from `above`."""
         children = self[np.repeat(np.arange(len(self)), 2)]
         lower = 2 * np.arange(len(self))

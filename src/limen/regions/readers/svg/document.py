@@ -33,7 +33,7 @@ class Figure(NamedTuple):
     transform: Transform
     even_odd: bool = False
     colour: Colour = BLACK
-    stencils: tuple["Stencil", ...] = ()  # it shows only within all of these
+    stencils: tuple[Stencil, ...] = ()  # it shows only within all of these
 
 
 class Stencil(NamedTuple):
