@@ -14,8 +14,7 @@ from limen.verify import cec, driver, reachability, sat_sweeping, sec, simulatio
 from limen.verify.bdd import Diagrams, TooLarge
 from limen.verify.cut_sweeping import CutSweeper
 from limen.verify.equivalence import verify_quickly
-from limen.verify.k_induction import OutOfWork
-from limen.verify.sat import Solver
+from limen.verify.sat import OutOfWork, Solver
 from limen.verify.sat_sweeping import Sweeper
 from oracles import all_rows
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from limen.circuits.lowering import lower_units
 from limen.circuits.xag import Gates
-from limen.engines.grid import Grid
+from limen.engines.grid import GridIndex
 from limen.engines.ordered import Run
 from limen.engines.planner import Offer, Planner
 from limen.engines.sliced import GateEngine, GateProgram, HalfSpaces, MachineEngine
@@ -108,7 +108,7 @@ class _GridEngine:
         self, net: Network, sides: HalfSpaces, gates: GateProgram, others: Planner[Run]
     ) -> None:
         self._net, self._sides, self._gates, self._others = net, sides, gates, others
-        self.grid: Grid | None = None
+        self.grid: GridIndex | None = None
 
     def __call__(self, table: Array) -> Array:
         if (grid := self._grid_for(table)) is None:
@@ -126,7 +126,7 @@ class _GridEngine:
         result[rows] = self._others.choose(len(rows))(table.take(rows, axis=0))
         return result
 
-    def _grid_for(self, table: Array) -> Grid | None:
+    def _grid_for(self, table: Array) -> GridIndex | None:
         if len(table) < _GRID_SAMPLE:
             return None
         sample = table[:: len(table) // _GRID_SAMPLE].astype(float)
@@ -134,5 +134,5 @@ class _GridEngine:
         if not (abs(box).max() < _GRID_REACH and np.ptp(box, axis=0).min() > 1 / _GRID_REACH):
             return None
         if (grid := self.grid) is None or not grid.suits(box):
-            self.grid = grid = Grid(box, self._sides, *self._gates.lowered)
+            self.grid = grid = GridIndex(box, self._sides, *self._gates.lowered)
         return grid

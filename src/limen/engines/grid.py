@@ -17,7 +17,7 @@ _BLOCK_CELLS = 1 << 18  # planes times cells
 
 
 @final
-class Grid:
+class GridIndex:
     def __init__(
         self, box: Array, sides: Sequence[Array], gates: Gates, results: Sequence[int]
     ) -> None:

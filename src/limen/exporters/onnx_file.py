@@ -178,7 +178,7 @@ class _GraphWriter:
             unit += len(units)
             own = np.arange(starts[units[0]], starts[unit])
             places = own - starts[stage.targets[own]], stage.targets[own] - units[0]
-            sources, weights = np.zeros((2, max(1, counts[units].max()), len(units)))
+            sources, weights = np.zeros((2, int(counts[units].max(initial=1)), len(units)))
             sources[places], weights[places] = stage.sources[own], stage.weights[own]
             terms = self._node(
                 "Mul", self._picked(source, sources), self._numbers(weights[..., None])

@@ -109,7 +109,8 @@ def _narrowed(net: Network, whole: Network, tolerance: float | None) -> tuple[Ne
     sums, expected = checking.run(net, X)
     actual = checking.run(replace(whole, wiring=single), X)[1]
     band = tolerance or _USUAL_SHARE * reach
-    shift = rounding_bound(np.linalg.norm(centre) + 2 * reach, np.array(len(centre)), np.float32)
+    farthest = np.array(np.linalg.norm(centre) + 2 * reach)
+    shift = rounding_bound(farthest, np.array(len(centre)), np.float32)
     clear = clear_of_lines(net, sums, band)
     allowed = tolerance or _USUAL_SHARE * np.abs(expected).max(axis=(0, 1))
     misses = np.abs(actual - expected)[clear]

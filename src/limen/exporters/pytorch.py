@@ -124,7 +124,8 @@ class _StageModule(Module):  # type: ignore[misc]
         if kind not in BOOLEAN:
             return _smooth(kind, sums)
         if kind in STEPS:
-            fires, smooth = kind.record.value(sums), torch.sigmoid(sums)
+            fires: Any = kind.record.value(sums)  # a comparison, which serves for tensors too
+            smooth = torch.sigmoid(sums)
         else:
             fires = sums.argmax(-1, True) == torch.arange(len(self.bias), device=sums.device)
             smooth = torch.softmax(sums, -1)

@@ -32,7 +32,7 @@ _CLOSENESS, _FINEST = 1.002, 1e-14  # of the search for the least error
 
 @final
 @dataclass(frozen=True)
-class Recipe:
+class Construction:
     activation: str
     on_grid: bool
     layered: bool
@@ -46,7 +46,7 @@ class Recipe:
         activation: str | None = None,
         layered: bool = False,
         effort: float = 1,
-    ) -> Recipe:
+    ) -> Construction:
         for name, value, known in (
             ("method", method, _METHODS),
             ("activation", activation, _ACTIVATIONS),

@@ -94,7 +94,7 @@ def _node_values(weights: Array) -> Array:
     nodes, others = weights.copy(), weights.ndim - 1
     later, earlier = (np.s_[1:],) * others, (np.s_[:-1],) * others
     for first in range(1, len(nodes)):
-        nodes[first, *later] += nodes[first - 1, *earlier]
+        nodes[first : first + 1, *later] += nodes[first - 1 : first, *earlier]
     for axis in range(nodes.ndim):
         nodes = nodes.cumsum(axis=axis)
     return nodes

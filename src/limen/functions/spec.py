@@ -162,10 +162,13 @@ class Function(Spec):
         layered: bool = False,
         effort: float = 1,
     ) -> Network:
-        from limen.functions.building import Recipe, within_units
+        from limen.functions.building import Construction, within_units
         from limen.functions.subnetwork import Subnetwork, assemble, require_units
 
-        recipe, error = Recipe.of(len(self.inputs), method, activation, layered, effort), self.error
+        recipe, error = (
+            Construction.of(len(self.inputs), method, activation, layered, effort),
+            self.error,
+        )
 
         def make(error: float) -> Sequence[Subnetwork]:
             return [recipe.part(target, error) for target in self.targets]

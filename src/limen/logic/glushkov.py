@@ -9,7 +9,7 @@ import warnings
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
-from re import _parser
+from re import _parser  # type: ignore[attr-defined]
 from typing import Any, NamedTuple, final
 
 import numpy as np

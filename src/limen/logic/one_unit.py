@@ -56,7 +56,7 @@ def explain(net: Network, unit: str) -> str:
     numbers = {link: number for number, link in enumerate(dict.fromkeys(links), 1)}
     literals = [2 * numbers[link] for link in links]
     sizes, need = ThresholdGate.of(zip(literals, weights), threshold).positive()
-    names = {}
+    names: dict[int, str] = {}
     for (source, delay), number in numbers.items():
         name = quoted(net.signals[source]) + (f"[t-{delay}]" if delay else "")
         names |= {2 * number: name, 2 * number + 1: f"~{name}"}

@@ -53,6 +53,11 @@ def outputs(net: Network, X: Array) -> Array:
     return evaluate(net, X.astype(float))[1][:, -1, list(net.output_signals)]
 
 
+def exact_sum(net: Network, unit: int, read: Array) -> Array:
+    """The sums of a threshold unit over Boolean signals, whose values are (connections, rows)."""
+    return _exactly(*whole_multiples(net.exact_numbers(unit)), read)
+
+
 def _adder(net: Network, unit: int, weights: Array) -> Callable[[Array], Array]:
     """From the values that a unit reads, of shape (connections, rows), to its sums."""
     if not net.logical[unit]:

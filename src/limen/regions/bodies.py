@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from limen.network.metadata import Label
-from limen.regions.proving.bands import Allowance, Band, NoBand
+from limen.regions.proving.bands import Band, Leeway, NoBand
 from limen.regions.region_logic import RegionLogic
 from limen.support.errors import NetworkError
 from limen.support.numbers import Array
@@ -72,11 +72,11 @@ class Solid(Body):
         """
 
     @abstractmethod
-    def _band(self, tolerance: float, allowance: Allowance, own: Collection[Plane] | None) -> Band:
+    def _band(self, tolerance: float, allowance: Leeway, own: Collection[Plane] | None) -> Band:
         """As `band`, where there is one."""
 
     def band(
-        self, tolerance: float, allowance: Allowance, own: Collection[Plane] | None, rounds: bool
+        self, tolerance: float, allowance: Leeway, own: Collection[Plane] | None, rounds: bool
     ) -> Band:
         """For a network that has these planes, if they are known, and whose sums may round."""
         tests = self.logic.tests

@@ -11,7 +11,7 @@ from limen.circuits.threshold_graph import ThresholdGraph
 from limen.network.metadata import Label
 from limen.regions.balls import Ball
 from limen.regions.bodies import Solid
-from limen.regions.proving.bands import Allowance, Band, SurfaceBand
+from limen.regions.proving.bands import Band, Leeway, SurfaceBand
 from limen.regions.proving.subdivision import MOST_DIMENSIONS, cells_of
 from limen.regions.region_logic import RegionLogic, Test
 from limen.support.numbers import Array
@@ -124,7 +124,7 @@ class Inequalities(Solid):
             X = X[abs(np.hypot.reduce(offsets, axis=1, initial=0) - ball.radius) > width]
         return X
 
-    def _band(self, tolerance: float, allowance: Allowance, own: Collection[Plane] | None) -> Band:
+    def _band(self, tolerance: float, allowance: Leeway, own: Collection[Plane] | None) -> Band:
         planes = self._planes
         if own is not None and not tolerance:  # rounding explains nothing at a plane that it lacks
             rows = unit_scaled(list(own), len(self.inputs))
@@ -133,7 +133,7 @@ class Inequalities(Solid):
         return SurfaceBand(planes, allowance, self.reach, tolerance, self._balls, for_balls)
 
 
-def _is_among(plane: Plane, others: Array, allowance: Allowance) -> bool:
+def _is_among(plane: Plane, others: Array, allowance: Leeway) -> bool:
     """Whether one of the others, facing either way, is this plane but for rounding."""
     (row,) = unit_scaled([plane], len(plane) - 1)
     room = allowance.share * np.append(np.ones(len(row) - 1), abs(row[-1])) + allowance.underflow

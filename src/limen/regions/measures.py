@@ -10,7 +10,7 @@ from limen.network.labels import as_decisions
 from limen.network.network import Network
 from limen.regions.bodies import Solid
 from limen.regions.linear_pieces import as_classifier
-from limen.regions.points import Points
+from limen.regions.points import LabelledPoints
 from limen.regions.shapes import Shapes
 from limen.regions.tracing import traced
 from limen.support.errors import LimenError
@@ -68,7 +68,7 @@ def areas(solid: Solid, net: Network, inputs: Sequence[int], outputs: Sequence[i
 
 
 def balanced_accuracy(
-    points: Points, net: Network, inputs: Sequence[int], outputs: Sequence[int]
+    points: LabelledPoints, net: Network, inputs: Sequence[int], outputs: Sequence[int]
 ) -> float:
     """The mean, over the classes, of the share of their points that the network gets right."""
     right = (_decisions(net, points.X, inputs, outputs) == points.expected).all(axis=1)

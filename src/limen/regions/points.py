@@ -40,7 +40,7 @@ def _also_fused(logic: RegionLogic, options: Options) -> list[RegionLogic]:
 
 
 @final
-class Points(Body):
+class LabelledPoints(Body):
     """`lines` numbers the rows for messages."""
 
     def __init__(

@@ -11,7 +11,7 @@ from limen.network.metadata import Label
 from limen.regions.bodies import Solid
 from limen.regions.construction.convex import convex_parts
 from limen.regions.construction.polygons import PolygonLogic
-from limen.regions.proving.bands import EPSILON, Allowance, Band, EdgeBand
+from limen.regions.proving.bands import EPSILON, Band, EdgeBand, Leeway
 from limen.regions.region_logic import RegionLogic
 from limen.regions.rings import SHARPEST, rings_of, segments_of
 from limen.support import limits
@@ -88,7 +88,7 @@ class Shapes(Solid):
 
         return any(map(is_swallowed, self.areas))
 
-    def _band(self, tolerance: float, allowance: Allowance, own: Collection[Plane] | None) -> Band:
+    def _band(self, tolerance: float, allowance: Leeway, own: Collection[Plane] | None) -> Band:
         return EdgeBand(self._edges, tolerance, allowance)
 
 

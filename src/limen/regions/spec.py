@@ -111,12 +111,14 @@ class Region(Spec):
         >>> Region.from_points([[0, 0], [1, 1]], ["pear", "apple"]).classes
         ('apple', 'pear')
         """
-        from limen.regions.points import Points
+        from limen.regions.points import LabelledPoints
 
         (table, names), labels = real_table(X), np.asarray(y)
         if labels.shape != table.shape[:1] or any(v is None or v != v for v in labels.tolist()):
             raise InputError(f"y needs one label for each of the {len(table):,} rows of X")
-        return cls(Points(table, labels.astype(str) if labels.dtype == object else labels, names))
+        return cls(
+            LabelledPoints(table, labels.astype(str) if labels.dtype == object else labels, names)
+        )
 
     @staticmethod
     def of(
@@ -172,9 +174,9 @@ class Region(Spec):
     @property
     def points(self) -> tuple[Array, Array] | None:
         """The coordinates and the labels of labelled points. None for any other region."""
-        from limen.regions.points import Points
+        from limen.regions.points import LabelledPoints
 
-        return (self.body.X, self.body.labels) if isinstance(self.body, Points) else None
+        return (self.body.X, self.body.labels) if isinstance(self.body, LabelledPoints) else None
 
     @property
     def box(self) -> Array | None:
@@ -247,12 +249,12 @@ class Region(Spec):
         """
         from limen.regions import measures
         from limen.regions.bodies import Solid
-        from limen.regions.points import Points
+        from limen.regions.points import LabelledPoints
 
         if inputs is None or outputs is None:
             net = with_labels_aligned(net, self, by_position=False)
             inputs, outputs = self.match(net)
-        if isinstance(self.body, Points):
+        if isinstance(self.body, LabelledPoints):
             return measures.balanced_accuracy(self.body, net, inputs, outputs)
         assert isinstance(self.body, Solid)
         return measures.areas(self.body, net, inputs, outputs).overlap

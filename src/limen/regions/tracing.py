@@ -33,7 +33,7 @@ _FAR, _FAR_POINTS = 1e12, 720  # a circle on which a region without an end usual
 _ENDLESS = "this region has no end; give bounds=(left, bottom, right, top)"
 
 
-class _Choice(NamedTuple):
+class _ChosenOutputs(NamedTuple):
     """The region where one of these outputs fires; or else, where none does."""
 
     outputs: list[int]
@@ -79,16 +79,18 @@ def traced(
     return shapely.union_all(faces[holds(shapely.get_coordinates(shapely.point_on_surface(faces)))])
 
 
-def _chosen(net: Network, output: Label | None) -> _Choice:
+def _chosen(net: Network, output: Label | None) -> _ChosenOutputs:
     classes, count = net.classes or (), len(net.outputs)
     if output is None and count == 1:
-        return _Choice([0])
+        return _ChosenOutputs([0])
     if output in net.outputs and output not in classes:
-        return _Choice([net.outputs.index(output)])
+        return _ChosenOutputs([net.outputs.index(output)])
     if str(output) in (spelled := [*map(str, classes)]) or output in classes:
         place = classes.index(output) if output in classes else spelled.index(str(output))
         place -= len(classes) - count  # with one class more, the first is where none fires
-        return _Choice([place]) if place >= 0 else _Choice([*range(count)], negated=True)
+        return (
+            _ChosenOutputs([place]) if place >= 0 else _ChosenOutputs([*range(count)], negated=True)
+        )
     names = dict.fromkeys(map(str, (*net.outputs, *classes)))
     raise OptionError(f"name one of the outputs{' or classes' if classes else ''}: {listed(names)}")
 
@@ -98,7 +100,9 @@ def _circle(count: int) -> Array:
     return np.column_stack([np.cos(turns), np.sin(turns)])
 
 
-def _exact_edges(net: Network, choice: _Choice, axes: list[int], window: Array | None) -> Any:
+def _exact_edges(
+    net: Network, choice: _ChosenOutputs, axes: list[int], window: Array | None
+) -> Any:
     """None if the network cannot be unfolded, and there is a window in which to try otherwise."""
     cells = []
     try:

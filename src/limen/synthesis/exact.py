@@ -8,9 +8,10 @@ from limen.circuits.threshold_graph import ThresholdGraph
 from limen.support import limits, progress
 from limen.support.errors import OptionError
 from limen.synthesis.constraints import UNBOUNDED, Constraints
-from limen.synthesis.exact_encoding import USUAL_WORK, Budget, CareRows, OutOfWork, realise
+from limen.synthesis.exact_encoding import USUAL_WORK, Budget, CareRows, realise
 from limen.synthesis.optimiser import optimise
 from limen.synthesis.options import Options
+from limen.verify.sat import OutOfWork
 
 MOST_INPUTS = 8
 _MOST_UNITS = 10

@@ -21,7 +21,7 @@ from limen.circuits.truth_tables import as_column
 from limen.network.rows import counting
 from limen.support.numbers import Array
 from limen.synthesis.constraints import Constraints
-from limen.verify.sat import solve_within
+from limen.verify.sat import OutOfWork, solve_within
 from limen.verify.separability import separate
 
 USUAL_WORK = 600_000  # conflicts, and their worth in other steps
@@ -30,10 +30,6 @@ _EAGER_ROWS = 64  # up to here, every sum of two rows against two is ruled out a
 _LISTED_ROWS = 8  # in a longer sum, only the values at hand are ruled out
 
 Sum = tuple[tuple[int, int], ...]  # (row, signed multiple): the true side is positive
-
-
-class OutOfWork(Exception):
-    """The budget ran out before an answer."""
 
 
 @final

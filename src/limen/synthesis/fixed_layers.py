@@ -10,11 +10,12 @@ from limen.circuits.threshold_graph import ThresholdGate, ThresholdGraph
 from limen.support import progress
 from limen.support.errors import LimitError, OptionError, counted, listed
 from limen.synthesis import lower_bounds, textbook
-from limen.synthesis.exact_encoding import USUAL_WORK, Budget, CareRows, OutOfWork, realise
+from limen.synthesis.exact_encoding import USUAL_WORK, Budget, CareRows, realise
 from limen.synthesis.layering import layered
 from limen.synthesis.optimiser import optimise
 from limen.synthesis.options import Options
 from limen.synthesis.relaxation import by_descent
+from limen.verify.sat import OutOfWork
 
 _TABULATED_INPUTS = 16
 _SAT_ROWS, _SAT_UNITS = 256, 40

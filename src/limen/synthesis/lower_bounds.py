@@ -10,7 +10,8 @@ from limen.network.rows import counting
 from limen.support.errors import counted, listed
 from limen.support.numbers import Array
 from limen.synthesis.constraints import UNBOUNDED, Constraints
-from limen.synthesis.exact_encoding import Budget, CareRows, OutOfWork, realise
+from limen.synthesis.exact_encoding import Budget, CareRows, realise
+from limen.verify.sat import OutOfWork
 
 _LISTED_INPUTS = 12  # with more, as many rows are drawn at random
 _COFACTOR_INPUTS = (2, 3, 4, 5)

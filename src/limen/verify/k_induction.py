@@ -14,7 +14,8 @@ from typing import NamedTuple, final
 from limen.circuits.sequential import Rows, Unrolling
 from limen.circuits.xag import FALSE, TRUE, Gates
 from limen.verify import deadline
-from limen.verify.product_machine import Product
+from limen.verify.product_machine import ProductMachine
+from limen.verify.sat import OutOfWork
 from limen.verify.sat_sweeping import Sweeper
 from limen.verify.stimuli import random_rows
 
@@ -22,10 +23,6 @@ _ROWS, _SPARE_COLUMNS = 1024, 16
 _ONES = (1 << _ROWS) - 1
 # How many of each cheaper step cost as much as one conflict.
 _LATCHES_SPLIT, _GATES_SIMULATED, _GATES_COPIED = 5, 50, 4
-
-
-class OutOfWork(Exception):
-    pass
 
 
 class _Frames(NamedTuple):
@@ -40,7 +37,7 @@ class _Frames(NamedTuple):
 class Induction:
     """`same` maps each latch to the literal of an earlier one, or a constant, that it equals."""
 
-    def __init__(self, product: Product, budget: float) -> None:
+    def __init__(self, product: ProductMachine, budget: float) -> None:
         self._product, self._system, self.left = product, product.system, budget
         self.same = {node: latch.initial for node, latch in self._system.latches.items()}
 

@@ -44,14 +44,16 @@ class Side(NamedTuple):
         return wanted, ~free
 
 
-class Product(NamedTuple):
+class ProductMachine(NamedTuple):
     system: System  # it has only the latches that can reach an output
     triples: list[tuple[int, int, int]]  # for each output: wanted, actual, and whether it counts
     own_latches: int  # the nodes from here on are the network's latches
     late: int  # the steps before any output counts
 
 
-def product(spec: Side, net: Side, places: Sequence[int], n_inputs: int, feed: Feed) -> Product:
+def product(
+    spec: Side, net: Side, places: Sequence[int], n_inputs: int, feed: Feed
+) -> ProductMachine:
     """The side that answers sooner is delayed, so that both answer for the same step."""
     longest = max(spec.latency, spec.period, net.latency, net.period)
     limits.require(longest, _MOST_TICKS, "ticks of latency or period to check")
@@ -100,4 +102,4 @@ def product(spec: Side, net: Side, places: Sequence[int], n_inputs: int, feed: F
     own_latches = n_inputs + len(system.latches) + 1
     actual = include(net, net_inputs, [net.system.outputs[place] for place in places])
     actual = delayed(actual, late - net.steps_late)
-    return Product(system, list(zip(wanted, actual, counts)), own_latches, late)
+    return ProductMachine(system, list(zip(wanted, actual, counts)), own_latches, late)

@@ -15,6 +15,10 @@ _SLICE = 2_000  # conflicts between two looks at Ctrl-C and the clock; it double
 _LONGEST_TIMED_SLICE = 8_000
 
 
+class OutOfWork(Exception):
+    """The budget ran out before an answer."""
+
+
 def solve_within(
     solver: Any, assumptions: Sequence[int], conflicts: int
 ) -> tuple[bool | None, int]:

@@ -22,10 +22,11 @@ from limen.support.errors import NetworkError, counted
 from limen.support.numbers import Array
 from limen.verify import driver, reachability
 from limen.verify.coverage import EverySequence, Proof
-from limen.verify.k_induction import Induction, OutOfWork
+from limen.verify.k_induction import Induction
 from limen.verify.miter import LogicProblem, as_bits, in_time, threshold_form, with_sigmoid_caveat
 from limen.verify.problem import Outcome, Problem, Undecided, Witness
-from limen.verify.product_machine import Feed, Product, Side, product
+from limen.verify.product_machine import Feed, ProductMachine, Side, product
+from limen.verify.sat import OutOfWork
 from limen.verify.stimuli import random_rows, random_sequences
 
 _WORK, _WORK_PER_GATE = 400_000, 30
@@ -128,7 +129,7 @@ def answers(net: Network, steps: Array) -> Array:
 class _Search:
     """Each method gives how it proved the network, or a failure, or None."""
 
-    def __init__(self, both: Product, effort: float) -> None:
+    def __init__(self, both: ProductMachine, effort: float) -> None:
         self._product, self._effort, gates = both, effort, both.system.gates
         faults = (gates.both(gates.differ(a, b), counts) for a, b, counts in both.triples)
         self._fault = reduce(gates.either, faults, FALSE)

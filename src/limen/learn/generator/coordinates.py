@@ -18,7 +18,7 @@ _MOST_COMPONENTS, _KEPT_VARIANCE = 48, 0.99
 _WIDEST_WHOLE = 2.0**48  # the range of a column that floats can still round
 
 
-class Curve(NamedTuple):
+class BrokenLine(NamedTuple):
     """A broken line through knots that never fall, which is flat past both ends."""
 
     xs: Array
@@ -32,7 +32,7 @@ class Curve(NamedTuple):
 
 
 def add_curves(
-    builder: Builder, signals: Sequence[str], curves: Sequence[Curve], names: Iterator[str]
+    builder: Builder, signals: Sequence[str], curves: Sequence[BrokenLine], names: Iterator[str]
 ) -> list[str]:
     """Put each signal through its curve, with a ReLU at each knot. The results are consecutive."""
     sums = []
@@ -51,7 +51,9 @@ def _normal_scores(farthest: float) -> Array:
     return np.linspace(-farthest, farthest, _KNOTS)
 
 
-UNIFORM_TO_NORMAL = Curve(ndtr(_normal_scores(_FARTHEST_SCORE)), _normal_scores(_FARTHEST_SCORE))
+UNIFORM_TO_NORMAL = BrokenLine(
+    ndtr(_normal_scores(_FARTHEST_SCORE)), _normal_scores(_FARTHEST_SCORE)
+)
 
 
 @final
@@ -59,7 +61,7 @@ UNIFORM_TO_NORMAL = Curve(ndtr(_normal_scores(_FARTHEST_SCORE)), _normal_scores(
 class Coordinates:
     """From a point to a row: back from the principal `axes`, if any, then each column's curve."""
 
-    curves: Sequence[Curve]
+    curves: Sequence[BrokenLine]
     low: Array
     high: Array
     whole: Array  # for each column, whether it holds whole numbers
@@ -94,7 +96,7 @@ def of_table(X: Array, pool: int, chance: np.random.Generator) -> tuple[Coordina
             # Peaks with room between them keep a rule such as "b is on when a > 3".
             values += chance.normal(0, _BLUR, len(values))
             ends = np.array([low[column] - 0.5, high[column] + 0.5])
-            curve = Curve((ends - values.mean()) / max(values.std(), _LEAST_SPREAD), ends)
+            curve = BrokenLine((ends - values.mean()) / max(values.std(), _LEAST_SPREAD), ends)
         else:
             if whole[column]:
                 values += chance.uniform(-0.5, 0.5, len(values))
@@ -104,10 +106,10 @@ def of_table(X: Array, pool: int, chance: np.random.Generator) -> tuple[Coordina
     return Coordinates(curves, low, high, whole), points
 
 
-def _from_normal_scores(values: Array, farthest: float) -> Curve:
+def _from_normal_scores(values: Array, farthest: float) -> BrokenLine:
     """Through the quantiles, which tames a skewed column."""
     scores = _normal_scores(farthest)
-    return Curve(scores, np.quantile(values, [0, *ndtr(scores[1:-1]), 1]))
+    return BrokenLine(scores, np.quantile(values, [0, *ndtr(scores[1:-1]), 1]))
 
 
 def of_pictures(X: Array) -> tuple[Coordinates, Array]:
@@ -123,7 +125,7 @@ def of_pictures(X: Array) -> tuple[Coordinates, Array]:
     count = min(enough, _MOST_COMPONENTS)
     # They keep their proportions, so that the flow settles the outline before the detail.
     spread, axes = np.sqrt(variances[:count].mean()), axes[:count]
-    curves = [Curve(np.array([0.0, 1.0]), least + np.array([0, span]))] * len(low)
+    curves = [BrokenLine(np.array([0.0, 1.0]), least + np.array([0, span]))] * len(low)
     return Coordinates(curves, low, high, whole, centre, axes * spread), greys @ (axes / spread).T
 
 

@@ -6,7 +6,7 @@ from functools import partial
 from typing import final
 
 from limen.circuits.circuit import Circuit
-from limen.logic.readers.netlist import Definition, FlipFlop, Netlist, count
+from limen.logic.readers.netlist import Driver, FlipFlop, Netlist, count
 from limen.support import limits
 from limen.support.errors import ReadError, excerpt
 from limen.support.files import as_text
@@ -74,7 +74,7 @@ def read_aiger(data: bytes) -> Circuit:
         raise ReadError("there is no output", cursor.line)
 
     largest, netlist = 2 * variables + 1, Netlist()
-    netlist.define("0", Definition([], lambda circuit, _: circuit.constant(False), cursor.line))
+    netlist.define("0", Driver([], lambda circuit, _: circuit.constant(False), cursor.line))
     for index in range(n_inputs):
         (literal,) = [2 * index + 2] if binary else cursor.literals(1, largest)
         netlist.add_input(_defined(literal, cursor.line), cursor.line)
@@ -85,7 +85,7 @@ def read_aiger(data: bytes) -> Circuit:
             raise ReadError("a latch starts at 0, 1 or its own literal", cursor.line)
         pattern = "10"[source & 1]
         netlist.define(
-            f"next {own}", Definition([str(source & ~1)], partial(_and, pattern), cursor.line)
+            f"next {own}", Driver([str(source & ~1)], partial(_and, pattern), cursor.line)
         )
         netlist.add_latch(
             _defined(own, cursor.line),
@@ -105,7 +105,7 @@ def read_aiger(data: bytes) -> Circuit:
             own, a, b = cursor.literals(3, largest)
         make = partial(_and, "10"[a & 1] + "10"[b & 1])
         line = cursor.line + binary
-        netlist.define(_defined(own, line), Definition([str(a & ~1), str(b & ~1)], make, line))
+        netlist.define(_defined(own, line), Driver([str(a & ~1), str(b & ~1)], make, line))
 
     names = _symbols(cursor, {"i": n_inputs, "l": n_latches, "o": n_outputs, "b": n_bad})
     circuit = Circuit(names["i"] + names["l"])

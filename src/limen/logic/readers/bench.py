@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from limen.circuits.circuit import OPERATORS, Circuit
-from limen.logic.readers.netlist import Definition, FlipFlop, Netlist, logical_lines
+from limen.logic.readers.netlist import Driver, FlipFlop, Netlist, logical_lines
 from limen.support.errors import ReadError, excerpt, listed
 
 _NAME = r"[^\s=,()]+(?:\(\d+\))?"
@@ -31,7 +31,7 @@ def read_bench(text: str) -> Circuit:
                 netlist.add_latch(gate[1], _flip_flop(kind, sources, line))
                 continue
             _require_known(kind, gate[3], sources, line)
-            netlist.define(gate[1], Definition(sources, partial(_make, kind, gate[3]), line))
+            netlist.define(gate[1], Driver(sources, partial(_make, kind, gate[3]), line))
         else:
             expected = "INPUT(a), OUTPUT(y) or y = AND(a, b)"
             raise ReadError(f"expected {expected}, not {excerpt(statement)}", line)

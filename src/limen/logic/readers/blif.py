@@ -6,7 +6,7 @@ from typing import NamedTuple, final
 
 from limen.circuits.circuit import Circuit
 from limen.logic.readers.kiss import state_machine
-from limen.logic.readers.netlist import Definition, FlipFlop, Netlist, buffer, logical_lines
+from limen.logic.readers.netlist import Driver, FlipFlop, Netlist, buffer, logical_lines
 from limen.support import limits
 from limen.support.errors import ReadError, excerpt
 from limen.support.topological import dependency_order
@@ -132,9 +132,9 @@ def _read_models(text: str) -> dict[str, _Model]:
             netlist.outputs |= dict.fromkeys(names, line)
         elif key == ".names" and names:
             cover = _Cover(len(names) - 1)
-            netlist.define(names[-1], Definition(names[:-1], cover.make, line))
+            netlist.define(names[-1], Driver(names[:-1], cover.make, line))
         elif key in (".conn", ".barbuf") and len(names) == 2:
-            netlist.define(names[1], Definition(names[:1], buffer, line))
+            netlist.define(names[1], Driver(names[:1], buffer, line))
         elif key == ".subckt" and names and all("=" in name for name in names[1:]):
             if model.dont_cares:
                 raise ReadError("an .exdc network cannot have a .subckt", line)
@@ -189,7 +189,7 @@ def _imply_constants(model: _Model) -> None:
     read.update(latch.source for latch in netlist.latches.values())
     for name, patterns in (("$false", []), ("$true", [""]), ("$undef", [])):
         if name in read and not netlist.defines(name):
-            netlist.define(name, Definition([], _Cover(0, patterns).make, model.line))
+            netlist.define(name, Driver([], _Cover(0, patterns).make, model.line))
 
 
 def _flatten(models: dict[str, _Model], top: str) -> Netlist:
@@ -223,9 +223,9 @@ def _flatten(models: dict[str, _Model], top: str) -> Netlist:
             )
         for port, actual in actuals.items():
             if port in part.inputs:
-                flat.define(inner + port, Definition([outer + actual], buffer, line))
+                flat.define(inner + port, Driver([outer + actual], buffer, line))
             elif port in part.outputs:
-                flat.define(outer + actual, Definition([inner + port], buffer, line))
+                flat.define(outer + actual, Driver([inner + port], buffer, line))
             else:
                 raise ReadError(f"{excerpt(name)} has no port {excerpt(port)}", line)
         for signal, cell in part.cells.items():

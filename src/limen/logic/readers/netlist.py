@@ -9,7 +9,7 @@ from limen.support.errors import ReadError, excerpt, note
 from limen.support.topological import dependency_order
 
 
-class Definition(NamedTuple):
+class Driver(NamedTuple):
     sources: Sequence[str]
     make: Callable[[Circuit, Sequence[int]], int]
     line: int
@@ -28,7 +28,7 @@ class FlipFlop(NamedTuple):
 class Netlist:
     inputs: dict[str, int] = field(default_factory=dict)  # name -> line
     outputs: dict[str, int] = field(default_factory=dict)
-    cells: dict[str, Definition] = field(default_factory=dict)
+    cells: dict[str, Driver] = field(default_factory=dict)
     latches: dict[str, FlipFlop] = field(default_factory=dict)
 
     def add_latch(self, name: str, latch: FlipFlop) -> None:
@@ -39,7 +39,7 @@ class Netlist:
         self._require_new(name, line)
         self.inputs[name] = line
 
-    def define(self, name: str, cell: Definition) -> None:
+    def define(self, name: str, cell: Driver) -> None:
         self._require_new(name, cell.line)
         self.cells[name] = cell
 

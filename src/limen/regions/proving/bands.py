@@ -27,7 +27,7 @@ _FAR = 1e150  # past this, a squared distance overflows
 _BALL_FRAME = 1.5  # radii from a ball's centre, at which space is cut to bound it
 
 
-class Allowance(NamedTuple):
+class Leeway(NamedTuple):
     """How far rounding may move a plane."""
 
     share: float  # of each of its numbers
@@ -35,8 +35,8 @@ class Allowance(NamedTuple):
 
 
 # float64's is wide enough for the slivers that a construction drops, or overlaps.
-DOUBLE = Allowance(256 * EPSILON, 1e-300)
-SINGLE = Allowance(16 * float(np.finfo(np.float32).eps), 1e-36)
+DOUBLE = Leeway(256 * EPSILON, 1e-300)
+SINGLE = Leeway(16 * float(np.finfo(np.float32).eps), 1e-36)
 
 
 class Band(ABC):
@@ -69,7 +69,7 @@ class NoBand(Band):
 class EdgeBand(Band):
     """Around a polygon's edges, which are an array of shape (edges, 2, 2)."""
 
-    def __init__(self, edges: Array, tolerance: float, allowance: Allowance) -> None:
+    def __init__(self, edges: Array, tolerance: float, allowance: Leeway) -> None:
         import shapely
 
         self._edges, self._point = edges.tolist(), shapely.Point
@@ -146,7 +146,7 @@ class SurfaceBand(Band):
     def __init__(
         self,
         planes: Sequence[Plane],
-        allowance: Allowance,
+        allowance: Leeway,
         reach: float = 0,
         tolerance: float = 0,
         balls: Sequence[Ball] = (),

@@ -10,7 +10,7 @@ import shapely
 
 from limen import tables
 from limen.network.metadata import Label
-from limen.regions.points import Points
+from limen.regions.points import LabelledPoints
 from limen.regions.readers import is_wkt
 from limen.regions.readers.features import wkt_geometry
 from limen.regions.readers.filling import filled
@@ -107,7 +107,7 @@ def _area(rings: Rings) -> Any:
     return area
 
 
-def read_points(path: FilePath, label: str | None) -> Points:
+def read_points(path: FilePath, label: str | None) -> LabelledPoints:
     """A row is a point. Its class is in the `label` column, else in the last."""
     with tables.opened(path) as table:
         sheet = table.whole()
@@ -117,4 +117,4 @@ def read_points(path: FilePath, label: str | None) -> Points:
             raise ReadError("labelled points need a column of numbers and one of labels")
         with tables.hinting("" if label else "; the labels are the last column, unless --label"):
             X = sheet.matrix(others)
-        return Points(X, sheet.labels(chosen), sheet.names(others), sheet.lines)
+        return LabelledPoints(X, sheet.labels(chosen), sheet.names(others), sheet.lines)

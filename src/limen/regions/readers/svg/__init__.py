@@ -12,7 +12,7 @@ import shapely
 
 from limen.regions.readers.filling import filled
 from limen.regions.readers.svg import coordinates, paths
-from limen.regions.readers.svg.coordinates import Frame
+from limen.regions.readers.svg.coordinates import Rectangle
 from limen.regions.readers.svg.document import Document, Figure, Stencil, extent, tag_of
 from limen.regions.readers.svg.styles import Style
 from limen.regions.shapes import MOST_EDGES, Shapes
@@ -22,7 +22,7 @@ from limen.support.numbers import Array
 
 _USUAL_SHARE = 0.001  # of the drawing's size, when no tolerance is given
 _FAINT = 0.04  # a colour that differs from white paper by less than this is not seen
-_USUAL_VIEWPORT = Frame(0, 0, 300, 150)  # what a browser gives a drawing that states no size
+_USUAL_VIEWPORT = Rectangle(0, 0, 300, 150)  # what a browser gives a drawing that states no size
 _TYPED_DIGITS, _NOISE = 12, 2.0**-48
 
 
@@ -75,19 +75,19 @@ def _shapes(document: Document, tolerance: float | None) -> Shapes:
     )
 
 
-def _page(style: Style) -> Frame | None:
+def _page(style: Style) -> Rectangle | None:
     """The part of the drawing that shows. None if the file leaves that to the window."""
     box = coordinates.view_box(style)
     sizes = [style.get(name, "") for name in ("width", "height")]
     if not all(coordinates.is_length(size) and "%" not in size for size in sizes):
         return box
-    window = Frame(0, 0, *(coordinates.length(size, 0, style) for size in sizes))
+    window = Rectangle(0, 0, *(coordinates.length(size, 0, style) for size in sizes))
     if box is None or math.isclose(
         window.width * box.height, window.height * box.width, rel_tol=1e-4
     ):
         return box or window
     back = coordinates.fitted(box, window, style).inverse()
-    return Frame(back.dx, back.dy, back.xx * window.width, back.yy * window.height)
+    return Rectangle(back.dx, back.dy, back.xx * window.width, back.yy * window.height)
 
 
 @final

@@ -18,7 +18,7 @@ _PLACES = {"left": "0%", "top": "0%", "center": "50%", "right": "100%", "bottom"
 _ALIGNMENTS = {"Min": 0, "Mid": 0.5, "Max": 1}
 
 
-class Frame(NamedTuple):
+class Rectangle(NamedTuple):
     """An upright rectangle: a viewport, a viewBox or a bounding box."""
 
     x: float
@@ -57,10 +57,10 @@ def length(text: str, whole: float, style: Style) -> float:
     raise ReadError(f"{excerpt(text)} is not a length that can be read")
 
 
-def frame_of(style: Style, outer: Frame, usual: str = "100%", start: str = "0") -> Frame:
+def frame_of(style: Style, outer: Rectangle, usual: str = "100%", start: str = "0") -> Rectangle:
     """From x, y, width and height, or else from `start` and `usual`."""
     given = {name: value for name, value in style.items() if value != "auto"}
-    return Frame(
+    return Rectangle(
         length(given.get("x", start), outer.width, style),
         length(given.get("y", start), outer.height, style),
         length(given.get("width", usual), outer.width, style),
@@ -68,12 +68,12 @@ def frame_of(style: Style, outer: Frame, usual: str = "100%", start: str = "0") 
     )
 
 
-def view_box(style: Style) -> Frame | None:
+def view_box(style: Style) -> Rectangle | None:
     numbers = numbers_in(style.get("viewBox", ""))
-    return Frame(*numbers) if len(numbers) == 4 and min(numbers[2:]) > 0 else None
+    return Rectangle(*numbers) if len(numbers) == 4 and min(numbers[2:]) > 0 else None
 
 
-def fitted(box: Frame, viewport: Frame, style: Style) -> Transform:
+def fitted(box: Rectangle, viewport: Rectangle, style: Style) -> Transform:
     """What puts a viewBox in its viewport."""
     rule = style.get("preserveAspectRatio", "")
     across, down = viewport.width / box.width, viewport.height / box.height
@@ -86,7 +86,7 @@ def fitted(box: Frame, viewport: Frame, style: Style) -> Transform:
     return Identity.translate(x, y).scale(across, down).translate(-box.x, -box.y)
 
 
-def transform_of(style: Style, box: Frame) -> Transform:
+def transform_of(style: Style, box: Rectangle) -> Transform:
     """An element's own transform, about its origin. Percentages are shares of the box."""
     words = style.get("transform-origin", "0 0").lower().split()[:2]
     words += ["center"] * (2 - len(words))
@@ -100,7 +100,7 @@ def transform_of(style: Style, box: Frame) -> Transform:
     return result.translate(-x, -y)
 
 
-def _operation(name: str, given: list[tuple[str, str]], box: Frame, style: Style) -> Transform:
+def _operation(name: str, given: list[tuple[str, str]], box: Rectangle, style: Style) -> Transform:
     def size(index: int, whole: float) -> float:
         return length("".join(given[index]), whole, style)
 

@@ -10,7 +10,7 @@ import numpy as np
 from fontTools.misc.transform import Identity, Transform
 
 from limen.regions.readers.svg import coordinates, paths
-from limen.regions.readers.svg.coordinates import Frame
+from limen.regions.readers.svg.coordinates import Rectangle
 from limen.regions.readers.svg.styles import Cascade, Colour, Style, colour_of
 from limen.support import limits
 from limen.support.errors import ReadError, excerpt
@@ -21,7 +21,7 @@ _NOT_SHAPES = {"text": "text", "image": "pictures", "foreignObject": "embedded H
 _CONTAINERS = ("g", "a", "svg", "switch", "use")
 _DRAWN = (*paths.PATH_DATA, *_NOT_SHAPES, *_CONTAINERS)
 _URL = re.compile(r"""(?is)url\(\s*["']?([^"')]*+)["']?\s*\)(.*)""")
-_UNIT_SQUARE = Frame(0, 0, 1, 1)
+_UNIT_SQUARE = Rectangle(0, 0, 1, 1)
 _BOX_SHARE = 1e-5  # of its size, within which a bounding box follows curves
 BLACK, CLEAR = Colour(0, 1), Colour(0, 0)
 
@@ -47,7 +47,7 @@ class Context(NamedTuple):
     """What an element takes from those around it."""
 
     style: Style
-    viewport: Frame
+    viewport: Rectangle
     transform: Transform = Identity
     opacity: float = 1
     stencils: tuple[Stencil, ...] = ()
@@ -67,7 +67,7 @@ class Document:
         self.style = self._cascade.style(root, {})
         self.left_out: set[str] = set()
 
-    def figures(self, viewport: Frame) -> list[Figure]:
+    def figures(self, viewport: Rectangle) -> list[Figure]:
         if self.style.get("display") == "none":
             return []
         context = Context(self.style, viewport, opacity=_share(self.style, "opacity"))
@@ -160,7 +160,7 @@ class Document:
             in_box = own.transform.transform(self._box(element, own).from_unit_square)
             yield _window(coordinates.frame_of(style, _UNIT_SQUARE, "120%", "-10%"), in_box)
 
-    def _box(self, element: Element, own: Context) -> Frame:
+    def _box(self, element: Element, own: Context) -> Rectangle:
         """The bounding box of an element, in its own coordinates."""
         alone = Context(own.style, own.viewport, ancestors=own.ancestors[-1:])
         figures = list(self._content(element, alone))
@@ -214,14 +214,14 @@ def tag_of(element: Element) -> str:
     return element.tag.removeprefix(_SVG)
 
 
-def extent(figures: Sequence[Figure], tolerance: float) -> Frame:
+def extent(figures: Sequence[Figure], tolerance: float) -> Rectangle:
     outlines = [
         outline
         for figure in figures
         for outline in paths.outlines_of(figure.data, figure.transform, tolerance)
     ]
     points = np.vstack(outlines or [np.zeros((1, 2))])
-    return Frame(*points.min(axis=0).tolist(), *np.ptp(points, axis=0).tolist())
+    return Rectangle(*points.min(axis=0).tolist(), *np.ptp(points, axis=0).tolist())
 
 
 def _inside(own: Context) -> Context:
@@ -234,7 +234,7 @@ def _inside(own: Context) -> Context:
     return own._replace(viewport=box, transform=own.transform.transform(fit))
 
 
-def _window(frame: Frame, transform: Transform) -> Stencil:
+def _window(frame: Rectangle, transform: Transform) -> Stencil:
     return Stencil([Figure(paths.rectangle(frame), transform)])
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from fontTools.misc.transform import Transform
 from fontTools.svgLib.path import parse_path
 
-from limen.regions.readers.svg.coordinates import Frame, frame_of, length, numbers_in
+from limen.regions.readers.svg.coordinates import Rectangle, frame_of, length, numbers_in
 from limen.regions.readers.svg.styles import Style
 from limen.regions.shapes import MOST_EDGES
 from limen.support import limits
@@ -20,7 +20,7 @@ from limen.support.numbers import Array
 Point = tuple[float, float]
 
 
-def rectangle(frame: Frame, rx: float = 0, ry: float = 0) -> str:
+def rectangle(frame: Rectangle, rx: float = 0, ry: float = 0) -> str:
     """Path data, with corners of these radii."""
     left, top, right, bottom = frame.x, frame.y, frame.x + frame.width, frame.y + frame.height
     if min(frame.width, frame.height) <= 0:
@@ -36,7 +36,7 @@ def rectangle(frame: Frame, rx: float = 0, ry: float = 0) -> str:
     )
 
 
-def _radii(style: Style, viewport: Frame) -> Point:
+def _radii(style: Style, viewport: Rectangle) -> Point:
     """One that is absent is the other."""
     given = [
         length(style[name], whole, style)
@@ -46,23 +46,23 @@ def _radii(style: Style, viewport: Frame) -> Point:
     return (given[0], given[-1]) if given else (0, 0)
 
 
-def _rect(style: Style, viewport: Frame) -> str:
+def _rect(style: Style, viewport: Rectangle) -> str:
     return rectangle(frame_of(style, viewport, "0"), *_radii(style, viewport))
 
 
-def _oval(style: Style, viewport: Frame, rx: float, ry: float) -> str:
+def _oval(style: Style, viewport: Rectangle, rx: float, ry: float) -> str:
     x = length(style.get("cx", "0"), viewport.width, style)
     y = length(style.get("cy", "0"), viewport.height, style)
-    return rectangle(Frame(x - rx, y - ry, 2 * rx, 2 * ry), rx, ry)
+    return rectangle(Rectangle(x - rx, y - ry, 2 * rx, 2 * ry), rx, ry)
 
 
-def _circle(style: Style, viewport: Frame) -> str:
+def _circle(style: Style, viewport: Rectangle) -> str:
     diagonal = math.hypot(viewport.width, viewport.height) / math.sqrt(2)
     radius = length(style.get("r", "0"), diagonal, style)
     return _oval(style, viewport, radius, radius)
 
 
-def _polygon(style: Style, viewport: Frame) -> str:
+def _polygon(style: Style, viewport: Rectangle) -> str:
     numbers = numbers_in(style.get("points", ""))
     return "".join(
         f"{'L' if index else 'M'}{x} {y}"
@@ -70,7 +70,7 @@ def _polygon(style: Style, viewport: Frame) -> str:
     )
 
 
-def _path(style: Style, viewport: Frame) -> str:
+def _path(style: Style, viewport: Rectangle) -> str:
     def without_leading_zeros(command: re.Match[str]) -> str:  # fontTools reads 010 as 0, 10
         return re.sub(r"(?<![\d.])0+(?=\d)", "", command[0])
 
@@ -78,7 +78,7 @@ def _path(style: Style, viewport: Frame) -> str:
     return re.sub(r"(?i)[mlhvcsqt][^a]*+", without_leading_zeros, data)
 
 
-PATH_DATA: dict[str, Callable[[Style, Frame], str]] = {
+PATH_DATA: dict[str, Callable[[Style, Rectangle], str]] = {
     "circle": _circle,
     "ellipse": lambda style, viewport: _oval(style, viewport, *_radii(style, viewport)),
     "line": lambda style, viewport: "",
