@@ -1,12 +1,15 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test
+.PHONY: demo reference test
 
 demo: .venv/.installed
 	$(BIN)/limen demo
 
-test: .venv/.installed-dev
+reference: .venv/.installed-dev
+	$(BIN)/python docs/reference.py
+
+test: reference
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy

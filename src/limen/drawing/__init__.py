@@ -1,5 +1,7 @@
 """Diagrams, plots and the explorer page."""
 
+from __future__ import annotations  # or inspect.signature would fail on names for typing only
+
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -32,13 +34,40 @@ def draw(
     domain: Domain | None = None,
     output: str | None = None,
 ) -> Picture | None:
-    """Draw a network or a fitted estimator to a file, or else give a `Picture`.
+    """Draw a network, or a plot of what it does.
 
-    The ending is .svg, .png or .pdf; .html for the explorer; or .gif for a learning run. The
-    default `view` is the diagram, or its summary if the network is large. `inputs` is a row, or
-    ticks, to light up. `spec` is what to compare with, `points` is (X, y), `domain` maps inputs
-    to (low, high), and `output` names the output or unit to show.
+    Parameters
+    ----------
+    net : Network or fitted estimator
+    path : str or path, optional
+        It ends in .svg, .png or .pdf; in .html for the explorer; or in .gif for a learning run.
+    view : str, optional
+        "diagram", "summary", "region", "curve", "surface", "square", "table", "karnaugh",
+        "raster", "weights", "learning" or "updates". By default the diagram, or its summary if
+        the network is large.
+    inputs : array_like or mapping, optional
+        A row to light up, or a row for each tick.
+    spec : Spec, optional
+        What to compare it with.
+    points : (X, y), optional
+        Labelled rows to show over it.
+    domain : mapping, optional
+        `(low, high)` for each input: the window to show.
+    output : str, optional
+        The output or unit to show.
 
+    Returns
+    -------
+    Picture or None
+        A picture, which Jupyter shows, if there is no `path`.
+
+    Raises
+    ------
+    OptionError
+        If the view does not take an option that was given.
+
+    Examples
+    --------
     >>> from limen import Network
     >>> draw(Network.parse("y = a + b >= 2"), inputs=[1, 1]).svg[:4]
     '<svg'

@@ -14,8 +14,20 @@ _BLOCK_ROWS = 1 << 12
 
 
 def pack(X: ArrayLike) -> Array:
-    """Pack (rows, signals) of 0 and 1 for `Network.packed`. Spare bits are 0.
+    """Pack rows of bits 64 to a word, for `Network.packed`.
 
+    Parameters
+    ----------
+    X : array_like of shape (rows, signals)
+        Of 0 and 1.
+
+    Returns
+    -------
+    ndarray of uint64, of shape (signals, words)
+        Row 64 * w + k is in bit k of word w. Spare bits are 0.
+
+    Examples
+    --------
     >>> pack([[1, 0], [1, 1], [0, 1]]).tolist()
     [[3], [6]]
     """
@@ -34,7 +46,23 @@ def pack(X: ArrayLike) -> Array:
 
 
 def unpack(words: ArrayLike, rows: int | None = None) -> Array:
-    """The first `rows` rows of packed words, or all that they hold, as bools (rows, signals)."""
+    """Undo `pack`.
+
+    Parameters
+    ----------
+    words : ndarray of uint64, of shape (signals, words)
+    rows : int, optional
+        How many rows to give. By default all that the words hold.
+
+    Returns
+    -------
+    ndarray of bools, of shape (rows, signals)
+
+    Examples
+    --------
+    >>> unpack(pack([[1, 0], [1, 1]]), 2).tolist()
+    [[True, False], [True, True]]
+    """
     packed = as_words(words)
     if rows is not None and not 0 <= rows <= 64 * packed.shape[1]:
         raise InputError(f"these words hold at most {64 * packed.shape[1]:,} rows, not {rows:,}")

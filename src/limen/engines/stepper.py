@@ -1,5 +1,7 @@
 """A network that runs in time and keeps its state between calls."""
 
+from __future__ import annotations  # or inspect.signature would fail on names for typing only
+
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, final
 
@@ -48,7 +50,17 @@ class Stepper:
         self.tick, self._sequences = 0, 0
 
     def __call__(self, X: Any = None, /, **named: Any) -> Array:
-        """One tick: a row gives (outputs,), and (sequences, inputs) gives (sequences, outputs)."""
+        """Run one tick.
+
+        Parameters
+        ----------
+        X, **named
+            As for calling a network: one row, or a row for each sequence.
+
+        Returns
+        -------
+        ndarray of shape (outputs,) or (sequences, outputs)
+        """
         table, one_row = rows.as_table(self._net.inputs, X, named)
         result = self.run(table[:, None])[:, 0]
         return result[0] if one_row else result
@@ -89,7 +101,21 @@ class Stepper:
         return result if batched else result[0]
 
     def trace(self, X: Any) -> Trace:
-        """Like `run`, but gives every unit's sum and value. For a stepper made with `traced`."""
+        """Run the next ticks, and give every unit's sum and value.
+
+        Parameters
+        ----------
+        X : array_like of shape (ticks, inputs) or (sequences, ticks, inputs)
+
+        Returns
+        -------
+        Trace
+
+        Raises
+        ------
+        InputError
+            If a Boolean network's stepper was not made with `traced=True`.
+        """
         if self._in_bits:
             raise InputError("to trace, make the stepper with net.stepper(traced=True)")
         ticks, batched = rows.as_ticks(self._net, X)

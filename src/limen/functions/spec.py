@@ -1,5 +1,7 @@
 """Function: a real function, with the error that is accepted or the units that may be spent."""
 
+from __future__ import annotations  # or inspect.signature would fail on names for typing only
+
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from numbers import Integral

@@ -30,18 +30,65 @@ _MACHINES = {
 
 
 def names(learned: bool = True) -> list[str]:
-    """Without `learned`, only those that are made at once."""
+    """List the machines.
+
+    Parameters
+    ----------
+    learned : bool, default True
+        Whether to list the machines that take a moment to train, too.
+
+    Returns
+    -------
+    list of str
+
+    Examples
+    --------
+    >>> "xor" in names()
+    True
+    """
     return [name for name, each in _MACHINES.items() if learned or each not in _LEARNED]
 
 
 def get(name: str) -> Machine:
+    """Give a machine by its name.
+
+    Parameters
+    ----------
+    name : str
+        One of `names()`, in any letter case.
+
+    Returns
+    -------
+    Machine
+
+    Raises
+    ------
+    OptionError
+        If there is no such machine.
+
+    Examples
+    --------
+    >>> get("xor").network.inputs
+    ('x', 'y')
+    """
     if name.lower() not in _MACHINES:
         raise OptionError(f"the gallery has no {excerpt(name)}; it has {listed(_MACHINES, 100)}")
     return _MACHINES[name.lower()]
 
 
 def exhibit(name: str) -> tuple[Any, dict[str, Any]]:
-    """What to give `limen.draw` to show a machine at its best: the subject, and the options."""
+    """Give what `limen.draw` needs to show a machine at its best.
+
+    Parameters
+    ----------
+    name : str
+        One of `names()`, in any letter case.
+
+    Returns
+    -------
+    subject : Network or fitted estimator
+    options : dict
+    """
     machine = get(name)
     if machine.name == "perceptron":
         return learning.nand_learner(), {"points": learning.NAND}

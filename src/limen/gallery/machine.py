@@ -14,7 +14,12 @@ from limen.verify.spec import Spec
 @final
 @dataclass(frozen=True)
 class Machine:
-    """Its networks and specification are made on first use."""
+    """A classic machine, as `get` gives it. Its networks and specification are made on first use.
+
+    Attributes
+    ----------
+    name, title, description : str
+    """
 
     name: str
     title: str
@@ -34,10 +39,12 @@ class Machine:
 
     @cached_property
     def network(self) -> Network:
+        """The machine itself."""
         return self.make()
 
     @cached_property
     def spec(self) -> Spec | None:
+        """What it is proved against, if it has a specification."""
         return None if self.make_spec is None else self.make_spec()
 
     @cached_property

@@ -23,7 +23,22 @@ outputs: write, right, halt
 
 
 def run_tape(net: Network, most: int = 10_000) -> tuple[int, int]:
-    """Give a net like `tape` a blank tape. Its steps until it halts, and the ones it leaves."""
+    """Run a network like `tape` as a Turing machine, on a blank tape.
+
+    Parameters
+    ----------
+    net : Network
+        With the input `read`, and outputs for what to write, to go right and to halt.
+    most : int, default 10000
+        The steps after which to give up.
+
+    Returns
+    -------
+    steps : int
+        Until it halted.
+    ones : int
+        That it left on the tape.
+    """
     tape: dict[int, int] = defaultdict(int)
     stepper, place, halt = net.stepper(), 0, False
     while not halt and stepper.tick < most:

@@ -79,11 +79,33 @@ class Hebb(Learner):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Learn from the start: from X, (rows, features), to y, (rows, outputs), or else to X."""
+        """Learn from the start.
+
+        Parameters
+        ----------
+        X : array_like of shape (rows, features)
+        y : array_like of shape (rows, outputs), optional
+            The pattern that goes with each row. By default a row of X.
+
+        Returns
+        -------
+        self
+        """
         return self._fit(X, y, first=True)
 
     def partial_fit(self, X: Any, y: Any = None) -> Self:
-        """Go on with these rows. A lag reaches back into the batch before."""
+        """Go on with these rows. A lag reaches back into the batch before.
+
+        Parameters
+        ----------
+        X : array_like of shape (rows, features)
+        y : array_like of shape (rows, outputs), optional
+            The pattern that goes with each row. By default a row of X.
+
+        Returns
+        -------
+        self
+        """
         return self._fit(X, y, first=not hasattr(self, "coef_"))
 
     def _fit(self, X: Any, y: Any, first: bool) -> Self:
@@ -138,13 +160,32 @@ class Hebb(Learner):
         return np.where(cues @ self._recalling(sums).T > 0, 1, -1 if self._signed else 0)
 
     def predict(self, X: Any) -> Array:
-        """Give the pattern that each cue calls up, as 0/1, or as +-1 if any value was negative."""
+        """Give the pattern that each cue calls up, as 0/1, or as +-1 if any value was negative.
+
+        Parameters
+        ----------
+        X : array_like of shape (rows, features)
+            The cues.
+
+        Returns
+        -------
+        ndarray of shape (rows, outputs)
+        """
         cues = self._to_use(X)
         recalled = self._recall(self._sums, cues)
         return recalled[:, 0] if self._flat else recalled
 
     def recall(self, Y: Any) -> Array:
-        """Go the other way: give the cue that went with each pattern."""
+        """Go the other way: give the cue that went with each pattern.
+
+        Parameters
+        ----------
+        Y : array_like of shape (rows, outputs)
+
+        Returns
+        -------
+        ndarray of shape (rows, features)
+        """
         check_is_fitted(self)
         return self._recall(self._sums.T, np.reshape(np.asarray(Y, float), (-1, len(self._names))))
 

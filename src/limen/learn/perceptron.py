@@ -160,7 +160,18 @@ class Perceptron(Classifier):
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
         """Make one pass over these rows. The first batch sets the features' scales.
 
-        The first call needs `classes`: all that will ever come. The rest is as in `fit`.
+        Parameters
+        ----------
+        X : array_like of shape (rows, features)
+        y : array_like of shape (rows,)
+            The class of each row.
+        classes : array_like, optional
+            All that will ever come. The first call needs them.
+        sample_weight : array_like of shape (rows,), optional
+
+        Returns
+        -------
+        self
         """
         first = self._is_first_batch(classes)
         X, y = self._to_learn(X, y, reset=first)

@@ -84,13 +84,34 @@ class Rosenblatt(Classifier):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Wire the association units, and learn the responses to rows X of classes y."""
+        """Wire the association units, and learn the responses.
+
+        Parameters
+        ----------
+        X : array_like of shape (rows, features)
+        y : array_like of shape (rows,)
+            The class of each row.
+
+        Returns
+        -------
+        self
+        """
         return self._learn(X, y, None, first=True, epochs=self.max_iter)
 
     def partial_fit(self, X: Any, y: Any, classes: Any = None) -> Self:
         """Make one pass over these rows. The first batch sets the association units' thresholds.
 
-        The first call needs `classes`: all that will ever come.
+        Parameters
+        ----------
+        X : array_like of shape (rows, features)
+        y : array_like of shape (rows,)
+            The class of each row.
+        classes : array_like, optional
+            All that will ever come. The first call needs them.
+
+        Returns
+        -------
+        self
         """
         return self._learn(X, y, classes, self._is_first_batch(classes), epochs=1)
 

@@ -76,7 +76,17 @@ class Sanger(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):  # typ
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Learn from the start, from X of shape (rows, features). y is not used."""
+        """Learn from the start.
+
+        Parameters
+        ----------
+        X : array_like of shape (rows, features)
+        y : ignored
+
+        Returns
+        -------
+        self
+        """
         X, chance = self._to_learn(X, reset=True), check_random_state(self.random_state)
         self._begin(X, chance)
         batches = math.ceil(X.shape[0] / self.batch_size)
@@ -91,7 +101,17 @@ class Sanger(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):  # typ
         return self._finished(X.dtype)
 
     def partial_fit(self, X: Any, y: Any = None) -> Self:
-        """Make one pass over these rows, in order."""
+        """Make one pass over these rows, in order.
+
+        Parameters
+        ----------
+        X : array_like of shape (rows, features)
+        y : ignored
+
+        Returns
+        -------
+        self
+        """
         first = not hasattr(self, "components_")
         X = self._to_learn(X, reset=first)
         if first:
@@ -132,12 +152,30 @@ class Sanger(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):  # typ
         return self
 
     def transform(self, X: Any) -> Array:
-        """Give each row's components, in shape (rows, n_components)."""
+        """Give each row's components.
+
+        Parameters
+        ----------
+        X : array_like of shape (rows, features)
+
+        Returns
+        -------
+        ndarray of shape (rows, n_components)
+        """
         X = self._to_use(X)
         return (X @ self.components_.T - self.components_ @ self.mean_).astype(X.dtype)
 
     def inverse_transform(self, Y: Any) -> Array:
-        """Give the rows that these components stand for."""
+        """Give the rows that these components stand for.
+
+        Parameters
+        ----------
+        Y : array_like of shape (rows, n_components)
+
+        Returns
+        -------
+        ndarray of shape (rows, features)
+        """
         return np.asarray(Y) @ self.components_ + self.mean_
 
     def _add_units(self, builder: Builder, inputs: Sequence[str]) -> dict[str, Any]:

@@ -75,13 +75,24 @@ class Pattern(Spec):
         return super()._facts() | {"pattern": self.pattern}
 
     def encode(self, text: str) -> Array:
-        """A text as bools of shape (len(text), inputs), which is what `net.run` takes."""
+        """Turn a text into input for `net.run`.
+
+        Parameters
+        ----------
+        text : str
+
+        Returns
+        -------
+        ndarray of bools, of shape (len(text), inputs)
+        """
         return self._alphabet.encode(text)
 
     def near_matches(self, count: int, length: int) -> list[str]:
         """Texts from random walks through the automaton. Every second one has a character changed.
 
         Random texts would seldom match. These are the same at every call.
+
+        @private
         """
         chance, states = random.Random(0), self._automaton.states
         followers: list[list[int]] = [[] for _ in states]
@@ -109,7 +120,10 @@ class Pattern(Spec):
         return replace(net, verdict=self.verify(net, effort=effort))
 
     def match(self, net: Network, by_position: bool = False) -> tuple[list[int], list[int]]:
-        """A network with an alphabet has inputs of its own. Any other has the pattern's."""
+        """A network with an alphabet has inputs of its own. Any other has the pattern's.
+
+        @private
+        """
         if len(net.outputs) > 1 and OUTPUT not in net.outputs:
             raise OptionError("the network needs one output, or one named match")
         outputs = [net.outputs.index(OUTPUT) if len(net.outputs) > 1 else 0]

@@ -52,11 +52,32 @@ class Transitions:
     Y: Array
 
     def name(self, state: int) -> str:
-        """A state's number as its digits."""
+        """Give a state's digits.
+
+        Parameters
+        ----------
+        state : int
+            As `following` holds it.
+
+        Returns
+        -------
+        str
+        """
         return f"{state:0{len(self.bits)}b}"
 
     def cycles(self, X: Any = None, /, **named: Any) -> list[tuple[str, ...]]:
-        """Every cycle, fixed points too, under one steady input: all 0 unless it is given."""
+        """List the cycles in which the network can end up while its input is held steady.
+
+        Parameters
+        ----------
+        X, **named
+            One row of inputs, as for calling a network. By default all are 0.
+
+        Returns
+        -------
+        list of tuples of str
+            The states of each cycle in order. A fixed point is a cycle of one.
+        """
         if X is None and not named:
             named = dict.fromkeys(self.inputs, 0)
         (row,) = rows.as_bits(self.inputs, rows.as_table(self.inputs, X, named)[0])
@@ -76,7 +97,17 @@ class Transitions:
         return cycles
 
     def fixed_points(self, X: Any = None, /, **named: Any) -> list[str]:
-        """The states that stay as they are under one steady input: all 0 unless it is given."""
+        """List the states that stay as they are while the input is held steady.
+
+        Parameters
+        ----------
+        X, **named
+            One row of inputs, as for calling a network. By default all are 0.
+
+        Returns
+        -------
+        list of str
+        """
         return [cycle[0] for cycle in self.cycles(X, **named) if len(cycle) == 1]
 
     def table(self) -> list[list[str]]:

@@ -1,5 +1,7 @@
 """The one type that everything makes or takes."""
 
+from __future__ import annotations  # or inspect.signature would fail on names for typing only
+
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
@@ -782,20 +784,35 @@ class Network:
         return matrix
 
     def exact_numbers(self, unit: int) -> Sequence[Exact]:
-        """A unit's weights, in the order of its connections, and then its bias."""
+        """A unit's weights, in the order of its connections, and then its bias. @private"""
         if unit in self.wiring.typed:
             return self.wiring.typed[unit]
         weights = self.wiring.terms_of(unit)[2].tolist()
         return [*map(exact, weights), exact(self.wiring.bias[unit].item())]
 
     def signal_index(self, name: str) -> int:
-        """The place in `signals` of an input or a unit. An unknown name is a NetworkError."""
+        """The place of a signal in `signals`.
+
+        Parameters
+        ----------
+        name : str
+            Of an input or a unit.
+
+        Returns
+        -------
+        int
+
+        Raises
+        ------
+        NetworkError
+            If there is no such signal.
+        """
         if name not in self._places:
             raise NetworkError(f"this network has no signal {excerpt(name)}")
         return self._places[name]
 
     def signal_named(self, name: str) -> int:
-        """A unit by its name, or else the signal of an output, or else an input."""
+        """A unit by its name, or else the signal of an output, or else an input. @private"""
         if self._places.get(name, -1) < len(self.inputs) and name in self.outputs:
             return self.output_signals[self.outputs.index(name)]
         return self.signal_index(name)

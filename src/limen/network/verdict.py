@@ -117,6 +117,7 @@ class Verdict:
         return self.status == "proved"
 
     def adding(self, caveat: str) -> Verdict:
+        """With a caveat after its detail. @private"""
         return replace(self, detail=f"{self.detail}; {caveat}") if caveat else self
 
     def _repr_html_(self) -> str:

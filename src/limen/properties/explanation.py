@@ -60,6 +60,7 @@ class Explanation(Mapping[str, Any]):
 
     @property
     def minimal(self) -> bool:
+        """Whether each column was shown to be needed."""
         return len(self.witnesses) == len(self.settings)
 
     def __getitem__(self, column: str) -> Any:

@@ -274,7 +274,10 @@ class Region(Spec):
         return problem.wrong_bits(self.body.contains(point[None])[0], values)
 
     def swallowed_by(self, band: float) -> bool:
-        """Whether a proof that claims nothing within this band would claim nothing of it."""
+        """Whether a proof that claims nothing within this band would claim nothing of it.
+
+        @private
+        """
         from limen.regions.bodies import Solid
 
         return isinstance(self.body, Solid) and self.body.swallowed_by(band)

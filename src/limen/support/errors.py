@@ -7,7 +7,20 @@ from itertools import islice
 
 
 class LimenError(Exception):
-    """Base of every error that a user's input causes. It knows its place, where it has one."""
+    """Base of every error that a user's input causes. It knows its place, where it has one.
+
+    Parameters
+    ----------
+    message : str
+        What is wrong.
+    line, column : int, optional
+        Where, counted from 1. They are attributes too, and so is `file`.
+
+    Examples
+    --------
+    >>> print(LimenError("a number is missing", 3))
+    line 3: a number is missing
+    """
 
     def __init__(self, message: str, line: int | None = None, column: int | None = None) -> None:
         super().__init__(message)

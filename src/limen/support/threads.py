@@ -13,7 +13,20 @@ _chosen: int | None = None
 
 
 def set_threads(count: int | None) -> None:
-    """Use this many threads from now on. None restores the default of `get_threads`."""
+    """Use this many threads from now on.
+
+    Parameters
+    ----------
+    count : int or None
+        At least 1. None restores the default of `get_threads`.
+
+    Examples
+    --------
+    >>> set_threads(1)
+    >>> get_threads()
+    1
+    >>> set_threads(None)
+    """
     global _chosen
     if count is not None and count < 1:
         raise OptionError(f"the number of threads must be at least 1, not {count}")
@@ -21,7 +34,19 @@ def set_threads(count: int | None) -> None:
 
 
 def get_threads() -> int:
-    """The threads in use: `set_threads`, else the environment's choice, else every core."""
+    """Give the number of threads that large jobs use.
+
+    Returns
+    -------
+    int
+        What `set_threads` chose. Otherwise the first that is set of LIMEN_THREADS,
+        NUMBA_NUM_THREADS and OMP_NUM_THREADS, or else the number of cores.
+
+    Examples
+    --------
+    >>> get_threads() >= 1
+    True
+    """
     if _chosen is not None:
         return _chosen
     for variable in ("LIMEN_THREADS", "NUMBA_NUM_THREADS", "OMP_NUM_THREADS"):

@@ -30,6 +30,7 @@ def _by_bounds(problem: Problem[Any]) -> Outcome:
 PROVERS = (
     sec.by_product_machine,
     sec.by_random_sequences,
+    simulation.by_every_row_if_few,
     cec.by_structure,
     simulation.by_every_row_if_quick,
     simulation.by_random_rows,
@@ -39,6 +40,7 @@ PROVERS = (
     _by_bounds,
 )
 QUICK_PROVERS = (
+    simulation.by_every_row_if_few,
     cec.by_structure,
     simulation.by_every_row_if_quick,
     simulation.by_random_rows,
@@ -56,11 +58,32 @@ class CircuitSpec(Spec):
         self.inputs, self.outputs = circuit.given, tuple(circuit.outputs)
 
     def __call__(self, X: Any = None, /, **named: Any) -> Array:
-        """The outputs that the specification asks for, in the shapes of `Network.__call__`."""
+        """Give the outputs that the specification asks for.
+
+        Parameters
+        ----------
+        X, **named
+            As for calling a network.
+
+        Returns
+        -------
+        ndarray of bools, of shape (outputs,) or (rows, outputs)
+        """
         return self._evaluate(X, named)[..., : len(self.outputs)]
 
     def cares(self, X: Any = None, /, **named: Any) -> Array:
-        """False where an output is a don't-care, in the shapes of `Network.__call__`."""
+        """Say which outputs the specification asks anything of.
+
+        Parameters
+        ----------
+        X, **named
+            As for calling a network.
+
+        Returns
+        -------
+        ndarray of bools, of shape (outputs,) or (rows, outputs)
+            False where an output is a don't-care.
+        """
         return ~self._evaluate(X, named)[..., len(self.outputs) :]
 
     def provers(self) -> Sequence[Prover]:

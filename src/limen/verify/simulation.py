@@ -16,6 +16,7 @@ SAMPLE_ROWS = 4096
 # Trying every row costs gates times rows, of which a core does about 10^12 a second.
 _COST_ALWAYS, _COST_OF_A_SECOND, _COST_OF_A_MINUTE = 1 << 24, 1 << 40, 1 << 46
 _WIDE_SAMPLE_ROWS = 1 << 16
+_FEW_INPUTS = 8
 
 
 def by_random_rows(problem: LogicProblem) -> Outcome:
@@ -27,6 +28,11 @@ def by_random_rows(problem: LogicProblem) -> Outcome:
         return None
     row = wrong.bit_length() - 1
     return problem.witness([(pattern >> row) & 1 for pattern in patterns])
+
+
+def by_every_row_if_few(problem: LogicProblem) -> Outcome:
+    """Of all proofs, a short truth table is the one that a reader can repeat."""
+    return by_every_row_if_quick(problem) if len(problem.spec.inputs) <= _FEW_INPUTS else None
 
 
 def by_every_row_if_quick(problem: LogicProblem) -> Outcome:

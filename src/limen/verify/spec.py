@@ -77,18 +77,27 @@ class Spec(ABC):
 
     @abstractmethod
     def construct(self, **options: Any) -> Network:
-        """A network for this specification, with the verdict on it. `limen.build` calls this."""
+        """A network for this specification, with the verdict on it. `limen.build` calls this.
+
+        @private
+        """
 
     @abstractmethod
     def provers(self) -> Sequence[Prover]:
-        """The table of this kind's provers, in the order in which they are asked."""
+        """The table of this kind's provers, in the order in which they are asked. @private"""
 
     @abstractmethod
     def mismatch(self, problem: Problem[Any], witness: Witness, values: Array) -> Mismatch | None:
-        """What is wrong, if anything, with the outputs that the network gives at a witness."""
+        """What is wrong, if anything, with the outputs that the network gives at a witness.
+
+        @private
+        """
 
     def match(self, net: Network, by_position: bool = False) -> tuple[list[int], list[int]]:
-        """Where the network's inputs are among ours, and where our outputs are among its."""
+        """Where the network's inputs are among ours, and where our outputs are among its.
+
+        @private
+        """
         return match_inputs(net, self, by_position), match_outputs(net, self, by_position)
 
     def verify(
@@ -101,7 +110,10 @@ class Spec(ABC):
         domain: Domain | None = None,
         by_position: bool = False,
     ) -> Verdict:
-        """Whether the network meets this specification. `limen.check` describes the options."""
+        """Whether the network meets this specification. `limen.check` describes the options.
+
+        @private
+        """
         return driver.verify(
             net,
             self,

@@ -37,7 +37,13 @@ class Explorer:
     height: int
 
     def save(self, path: files.FilePath) -> None:
-        """Write the page to an `.html` file."""
+        """Write the page to a file.
+
+        Parameters
+        ----------
+        path : str or path
+            A name that ends in `.html`.
+        """
         files.ending_of(path, (".html",), "a page")
         with files.replacing(path) as file:
             file.write(self.html.encode())

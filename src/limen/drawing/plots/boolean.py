@@ -26,7 +26,19 @@ _SQUARE = np.array([[-0.4, 1.4], [-0.4, 1.4]])
 
 
 def table(subject: Network | Logic, *, spec: Spec | None = None, ax: Axes | None = None) -> Axes:
-    """The truth table, with the hidden units' columns. What differs from `spec` is marked."""
+    """The truth table, with the hidden units' columns. What differs from `spec` is marked.
+
+    Parameters
+    ----------
+    subject : Network or Logic
+    spec : Spec, optional
+        What to compare it with.
+    ax : matplotlib Axes, optional
+
+    Returns
+    -------
+    matplotlib Axes
+    """
     return paint(truth.truth_table(subject, spec), ax)
 
 
@@ -37,7 +49,21 @@ def karnaugh(
     output: str | None = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """The Karnaugh map of an output or a unit."""
+    """The Karnaugh map of an output or a unit.
+
+    Parameters
+    ----------
+    subject : Network or Logic
+    spec : Spec, optional
+        What to compare it with.
+    output : str, optional
+        The output or unit to show.
+    ax : matplotlib Axes, optional
+
+    Returns
+    -------
+    matplotlib Axes
+    """
     return paint(truth.karnaugh_map(subject, spec, output), ax)
 
 
@@ -45,6 +71,17 @@ def square(subject: Network | Logic, *, output: str | None = None, ax: Axes | No
     """The four rows of two inputs, with the lines that part them, or the reason that none does.
 
     Each line is drawn midway between the rows that it parts, since it may pass through one.
+
+    Parameters
+    ----------
+    subject : Network or Logic
+    output : str, optional
+        The output or unit to show.
+    ax : matplotlib Axes, optional
+
+    Returns
+    -------
+    matplotlib Axes
     """
     if len(subject.inputs) != 2:
         raise NetworkError(f"a square needs two inputs, not {len(subject.inputs):,}")
@@ -91,7 +128,18 @@ def _midway(net: Network, X: Array) -> Network:
 
 
 def raster(net: Network, inputs: Any = None, *, ax: Axes | None = None) -> Axes:
-    """A mark for each tick at which a signal is on. By default each input is on for one tick."""
+    """A mark for each tick at which a signal is on. By default each input is on for one tick.
+
+    Parameters
+    ----------
+    net : Network
+    inputs : array_like of shape (ticks, inputs) or mapping, optional
+    ax : matplotlib Axes, optional
+
+    Returns
+    -------
+    matplotlib Axes
+    """
     X = as_rows(net, stimulus(net) if inputs is None else inputs)
     limits.require(len(X) * len(net.signals), _MOST_CELLS, "ticks times signals for a raster")
     ticks, signals = np.nonzero(signal_values(net, X) > 0)

@@ -25,7 +25,24 @@ def curve(
     output: str | None = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """The outputs along the input, with a staircase's pulses, the target and its error band."""
+    """The outputs along the input, with a staircase's pulses, the target and its error band.
+
+    Parameters
+    ----------
+    net : Network or fitted estimator
+        With one real input.
+    spec : Spec, optional
+        What to compare it with.
+    domain : mapping, optional
+        `(low, high)` for each input: the window to show.
+    output : str, optional
+        The output or unit to show.
+    ax : matplotlib Axes, optional
+
+    Returns
+    -------
+    matplotlib Axes
+    """
     whole = network_of(net)
     net = window.showing(whole, output)
     window.require_axes(net, 1, "curve")

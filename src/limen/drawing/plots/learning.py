@@ -28,7 +28,17 @@ _HISTORIES = {
 
 
 def learning(model: Any, *, ax: Axes | None = None) -> Axes:
-    """A fitted estimator's learning curve."""
+    """A fitted estimator's learning curve.
+
+    Parameters
+    ----------
+    model : fitted estimator
+    ax : matplotlib Axes, optional
+
+    Returns
+    -------
+    matplotlib Axes
+    """
     if hasattr(model, "mistakes_"):
         names, curves = ("epoch", "mistakes"), {"": model.mistakes_}
     elif hasattr(model, "loss_curve_"):
@@ -55,7 +65,19 @@ def learning(model: Any, *, ax: Axes | None = None) -> Axes:
 def images(
     rows: ArrayLike, shape: tuple[int, int] | None = None, *, ax: Axes | None = None
 ) -> Axes:
-    """Rows as a sheet of pictures: memories, samples or components. They are square by default."""
+    """Rows as a sheet of pictures: memories, samples or components. They are square by default.
+
+    Parameters
+    ----------
+    rows : array_like of shape (pictures, pixels)
+    shape : (height, width), optional
+        Of each picture. By default it is square.
+    ax : matplotlib Axes, optional
+
+    Returns
+    -------
+    matplotlib Axes
+    """
     pictures = np.atleast_2d(np.asarray(rows, float))[:_MOST_IMAGES]
     side = math.isqrt(pictures.shape[1])
     height, width = shape or (pictures.shape[1:] if pictures.ndim == 3 else (side, side))
@@ -76,7 +98,19 @@ def images(
 
 
 def weights(net: Any, shape: tuple[int, int] | None = None, *, ax: Axes | None = None) -> Axes:
-    """Over the pixels of an image, each first-layer unit's weights; else the whole matrix."""
+    """Over the pixels of an image, each first-layer unit's weights; else the whole matrix.
+
+    Parameters
+    ----------
+    net : Network or fitted estimator
+    shape : (height, width), optional
+        Of each picture. By default it is square.
+    ax : matplotlib Axes, optional
+
+    Returns
+    -------
+    matplotlib Axes
+    """
     net = network_of(net)
     side = math.isqrt(len(net.inputs))
     if shape or (side >= 4 and side * side == len(net.inputs) and not net.clocked):
@@ -104,7 +138,20 @@ def _full_strength(values: Array) -> float:
 
 
 def updates(run: Any, points: tuple[Any, Any], *, ax: Axes | None = None) -> Axes:
-    """The boundary after each update, from faint to the last, over the rows (X, y)."""
+    """The boundary after each update, from faint to the last, over the rows (X, y).
+
+    Parameters
+    ----------
+    run : Perceptron or list of Network
+        A perceptron that was fitted with `textbook=True`, or the network after each update.
+    points : (X, y)
+        The rows that it learned from.
+    ax : matplotlib Axes, optional
+
+    Returns
+    -------
+    matplotlib Axes
+    """
     frames = required_frames(run)
     last = frames[-1].net
     window.require_axes(last, 2, "boundary")
@@ -120,7 +167,20 @@ def updates(run: Any, points: tuple[Any, Any], *, ax: Axes | None = None) -> Axe
 
 
 def animation(run: Any, points: tuple[Any, Any], *, ax: Axes | None = None) -> FuncAnimation:
-    """The same, an update a frame, with a ring on the row that caused it."""
+    """The boundary as it moves, an update a frame, with a ring on the row that caused it.
+
+    Parameters
+    ----------
+    run : Perceptron or list of Network
+        A perceptron that was fitted with `textbook=True`, or the network after each update.
+    points : (X, y)
+        The rows that it learned from.
+    ax : matplotlib Axes, optional
+
+    Returns
+    -------
+    matplotlib FuncAnimation
+    """
     frames = required_frames(run)
     window.require_axes(frames[0].net, 2, "boundary")
     known, axes = window.Points.of(frames[0].net, points), given_or_new(ax)

@@ -19,7 +19,19 @@ _ALIGNMENTS: dict[str, Any] = {"start": "left", "middle": "center", "end": "righ
 
 
 def diagram(net: Any, inputs: Any = None, *, ax: Axes | None = None) -> Axes:
-    """The network's diagram, or its summary if it is large. Given inputs, firing units light up."""
+    """The network's diagram, or its summary if it is large. Given inputs, firing units light up.
+
+    Parameters
+    ----------
+    net : Network or fitted estimator
+    inputs : array_like or mapping, optional
+        A row to light up, or a row for each tick.
+    ax : matplotlib Axes, optional
+
+    Returns
+    -------
+    matplotlib Axes
+    """
     return paint(network_scene(network_of(net), inputs), ax)
 
 

@@ -37,8 +37,26 @@ def region(
 ) -> Axes:
     """Where a network fires: exact shapes for threshold units, and else contours on a grid.
 
-    `lines` are the first layer's, and `sums` the output unit's weighted sum in each cell between
-    them. By default each is shown if there are few.
+    Parameters
+    ----------
+    net : Network or fitted estimator
+        With two real inputs.
+    spec : Spec, optional
+        What to compare it with.
+    points : (X, y), optional
+        Labelled rows to show over it.
+    domain : mapping, optional
+        `(low, high)` for each input: the window to show.
+    output : str, optional
+        The output or unit to show.
+    lines, sums : bool, optional
+        Whether to show the first layer's lines, and the output unit's weighted sum in each cell
+        between them. By default each is shown if there are few.
+    ax : matplotlib Axes, optional
+
+    Returns
+    -------
+    matplotlib Axes
     """
     net = window.showing(network_of(net), output)
     window.require_axes(net, 2, "region")
@@ -72,7 +90,24 @@ def surface(
     output: str | None = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """An output, or any unit, as a height over the plane. `ax` has the projection "3d"."""
+    """An output, or any unit, as a height over the plane. `ax` has the projection "3d".
+
+    Parameters
+    ----------
+    net : Network or fitted estimator
+        With two real inputs.
+    spec : Spec, optional
+        What to compare it with.
+    domain : mapping, optional
+        `(low, high)` for each input: the window to show.
+    output : str, optional
+        The output or unit to show.
+    ax : matplotlib Axes, optional
+
+    Returns
+    -------
+    matplotlib Axes
+    """
     from mpl_toolkits.mplot3d.art3d import Poly3DCollection  # type: ignore[import-untyped]
 
     net = network_of(net)

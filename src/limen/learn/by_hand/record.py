@@ -74,11 +74,13 @@ class Step:
 
     @cached_property
     def units(self) -> tuple[UnitStep, ...]:
+        """Each unit's sum, value and delta."""
         numbers = self.sums.tolist(), self.values.tolist(), self.deltas.tolist()
         return tuple(map(UnitStep, self.before.units, *numbers))
 
     @cached_property
     def weights(self) -> tuple[WeightStep, ...]:
+        """Each unit's weights and then its bias, before the step and after it."""
         return tuple(self._each_weight())
 
     def _each_weight(self) -> Iterator[WeightStep]:

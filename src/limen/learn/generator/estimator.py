@@ -152,7 +152,17 @@ class Generator(Learner):
         return net(chance.random((n_samples, len(net.inputs)))).reshape(n_samples, *self._row_shape)
 
     def generator(self, features: Sequence[str] | Encoding | None = None) -> Network:
-        """Give `network_`, with these names for its outputs."""
+        """Give the network that turns uniform noise into samples.
+
+        Parameters
+        ----------
+        features : sequence of str or Encoding, optional
+            The names of its outputs, as in `named`.
+
+        Returns
+        -------
+        Network
+        """
         return self.network_ if features is None else self.named(features)
 
     def _numbers(self, X: Any) -> Any:

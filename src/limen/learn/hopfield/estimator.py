@@ -91,12 +91,32 @@ class Hopfield(Learner):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Store the rows of X as patterns. y is not used."""
+        """Store the rows of X as patterns.
+
+        Parameters
+        ----------
+        X : array_like of shape (patterns, units)
+        y : ignored
+
+        Returns
+        -------
+        self
+        """
         self.history_: list[float] = []
         return self._store(dense(self._to_learn(X, reset=True)))
 
     def partial_fit(self, X: Any, y: Any = None) -> Self:
-        """Store these patterns too."""
+        """Store these patterns too.
+
+        Parameters
+        ----------
+        X : array_like of shape (patterns, units)
+        y : ignored
+
+        Returns
+        -------
+        self
+        """
         if not hasattr(self, "patterns_"):
             return self.fit(X)
         return self._store(np.vstack([self.patterns_, dense(self._to_learn(X, reset=False))]))
@@ -120,7 +140,16 @@ class Hopfield(Learner):
         return (on == X).astype(np.float32) - (off == X)
 
     def energy(self, X: Any) -> Array:
-        """Give the energy of each row of X, as a state."""
+        """Give the energy of each row of X, as a state.
+
+        Parameters
+        ----------
+        X : array_like of shape (states, units)
+
+        Returns
+        -------
+        ndarray of shape (states,)
+        """
         states = self._states(X)
         return self._energies(states, states @ self._memory.weights)
 
@@ -128,11 +157,24 @@ class Hopfield(Learner):
         return -self._memory.unit * np.einsum("ij,ij->i", states, fields, dtype=float) / 2
 
     def predict(self, X: Any) -> Array:
-        """Give the state at which each cue comes to rest, in the patterns' two values."""
+        """Give the state at which each cue comes to rest, in the patterns' two values.
+
+        Parameters
+        ----------
+        X : array_like of shape (cues, units)
+
+        Returns
+        -------
+        ndarray of shape (cues, units)
+        """
         return self.recall(X)[0]
 
     def recall(self, X: Any) -> tuple[Array, Array, Array]:
         """Let each cue, a row of X, settle.
+
+        Parameters
+        ----------
+        X : array_like of shape (cues, units)
 
         Returns
         -------

@@ -105,7 +105,7 @@ class MLP(Learner):
         return self.named_networks(self.encoding_)
 
     def named_networks(self, features: Sequence[str] | Encoding) -> dict[int, Network]:
-        """Give `networks_` with other names, as `named` does."""
+        """Give `networks_` with other names, as `named` does. @private"""
         encoding, networks = self._encoding_of(features), {}
         for epoch, values in self._training.snapshots.items():
             builder, inputs = builder_over(encoding)

@@ -168,7 +168,18 @@ class MLPClassifier(Classifier, MLP):
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
         """Make one pass over these rows. The first batch sets the features' scales.
 
-        The first call needs `classes`: all that will ever come. The rest is as in `fit`.
+        Parameters
+        ----------
+        X : array_like of shape (rows, features)
+        y : array_like of shape (rows,)
+            The class of each row.
+        classes : array_like, optional
+            All that will ever come. The first call needs them.
+        sample_weight : array_like of shape (rows,), optional
+
+        Returns
+        -------
+        self
         """
         first = self._is_first_batch(classes)
         X, y = self._to_learn(X, y, reset=first)
@@ -176,7 +187,16 @@ class MLPClassifier(Classifier, MLP):
         return self._learn(X, labels, self._row_weights(labels, sample_weight), first, partial=True)
 
     def predict_proba(self, X: Any) -> Array:
-        """Give each class's probability for each row, in shape (rows, classes)."""
+        """Give each class's probability for each row.
+
+        Parameters
+        ----------
+        X : array_like of shape (rows, features)
+
+        Returns
+        -------
+        ndarray of shape (rows, classes)
+        """
         sums = self.decision_function(X).astype(float)
         each_class = sums if sums.ndim > 1 else np.column_stack([np.zeros_like(sums), sums])
         return activate(Activation.SOFTMAX, each_class.T).T
@@ -199,8 +219,16 @@ class MLPClassifier(Classifier, MLP):
 class MLPRegressor(RegressorMixin, MLP):  # type: ignore[misc]
     """Layers that learn one number or several by backpropagation, with least squares.
 
-    Its parameters and attributes are those of `MLPClassifier`, but for `class_weight`. Its losses
-    are half the mean squared error, in the targets' own units.
+    Its losses are half the mean squared error, in the targets' own units.
+
+    Parameters
+    ----------
+    hidden_layer_sizes, activation, solver, alpha, weight_decay, batch_size, learning_rate
+        As in `MLPClassifier`, whose attributes it also has.
+    learning_rate_init, momentum, nesterovs_momentum, max_iter, tol, n_iter_no_change
+        Likewise.
+    early_stopping, validation_fraction, shuffle, scale, random_state, init
+        Likewise.
 
     Examples
     --------
@@ -239,11 +267,31 @@ class MLPRegressor(RegressorMixin, MLP):  # type: ignore[misc]
         return self._fit(X, y, sample_weight, first=True, partial=False)
 
     def partial_fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Make one pass over these rows, as `fit` takes them. The first batch sets the scales."""
+        """Make one pass over these rows. The first batch sets the scales.
+
+        Parameters
+        ----------
+        X : array_like of shape (rows, features)
+        y : array_like of shape (rows,) or (rows, targets)
+        sample_weight : array_like of shape (rows,), optional
+
+        Returns
+        -------
+        self
+        """
         return self._fit(X, y, sample_weight, first=not hasattr(self, "coefs_"), partial=True)
 
     def predict(self, X: Any) -> Array:
-        """Give each row's values, in the shape that the targets had."""
+        """Give each row's values, in the shape that the targets had.
+
+        Parameters
+        ----------
+        X : array_like of shape (rows, features)
+
+        Returns
+        -------
+        ndarray of shape (rows,) or (rows, targets)
+        """
         values = self._last_sums(self._to_use(X))
         return values[:, 0] if self._flat else values
 

@@ -96,7 +96,17 @@ class RBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):  # type: 
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Learn from the start, from X of shape (rows, features). y is not used."""
+        """Learn from the start.
+
+        Parameters
+        ----------
+        X : array_like of shape (rows, features)
+        y : ignored
+
+        Returns
+        -------
+        self
+        """
         X = self._to_learn(X, reset=True)
         self._begin(X)
         batches = math.ceil(X.shape[0] / self._batch_rows)
@@ -106,7 +116,17 @@ class RBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):  # type: 
         return self._learn(X, self.n_iter or usual)
 
     def partial_fit(self, X: Any, y: Any = None) -> Self:
-        """Make one pass over these rows. The first batch sets the range of values."""
+        """Make one pass over these rows. The first batch sets the range of values.
+
+        Parameters
+        ----------
+        X : array_like of shape (rows, features)
+        y : ignored
+
+        Returns
+        -------
+        self
+        """
         first = not hasattr(self, "components_")
         X = self._to_learn(X, reset=first)
         if first:
@@ -176,18 +196,48 @@ class RBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):  # type: 
         return V
 
     def transform(self, X: Any) -> Array:
-        """Give each hidden unit's chance of being on, for each row."""
+        """Give each hidden unit's chance of being on, for each row.
+
+        Parameters
+        ----------
+        X : array_like of shape (rows, features)
+
+        Returns
+        -------
+        ndarray of shape (rows, n_components)
+        """
         X = self._to_use(X)
         return up(self._weights, self._visible(X))[:, :-1].astype(float)
 
     def score_samples(self, X: Any) -> Array:
-        """Give each row's log probability if `exact_`; else that plus one unknown constant."""
+        """Give each row's log probability if `exact_`; else that plus one unknown constant.
+
+        Parameters
+        ----------
+        X : array_like of shape (rows, features)
+
+        Returns
+        -------
+        ndarray of shape (rows,)
+        """
         X = self._to_use(X)
         logs = log_weight(self._visible(X).astype(float) @ self._weights.T)
         return logs - (logsumexp(every_state(self._weights)[2]) if self.exact_ else 0)
 
     def sample(self, n_samples: int = 1, steps: int = 200, random_state: Any = None) -> Array:
-        """Draw new rows: exactly if `exact_`, and else by so many Gibbs steps from learned rows.
+        """Draw new rows: exactly if `exact_`, and else by Gibbs steps from learned rows.
+
+        Parameters
+        ----------
+        n_samples : int, default 1
+        steps : int, default 200
+            The Gibbs steps for each row, unless `exact_`.
+        random_state : int or numpy Generator, optional
+            By default the machine goes on with its own random numbers.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, features)
 
         Raises
         ------
@@ -210,7 +260,19 @@ class RBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):  # type: 
         return V
 
     def complete(self, X: Any, steps: int = 50) -> Array:
-        """Give the rows with each NaN replaced by the likelier of off and on."""
+        """Give the rows with each NaN replaced by the likelier of off and on.
+
+        Parameters
+        ----------
+        X : array_like of shape (rows, features)
+            With NaN for each unknown value.
+        steps : int, default 50
+            The passes up to the hidden units and down again.
+
+        Returns
+        -------
+        ndarray of shape (rows, features)
+        """
         self._require_bits()
         with as_data_error():
             X = check_array(dense(X), ensure_all_finite="allow-nan")
@@ -226,7 +288,19 @@ class RBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):  # type: 
     def generator(self, features: Sequence[str] | Encoding | None = None) -> Network:
         """Give a network from uniform noise to samples, which takes a Gibbs step a tick.
 
-        `features` names its outputs, as in `named`. It raises what `sample` does.
+        Parameters
+        ----------
+        features : sequence of str or Encoding, optional
+            The names of its outputs, as in `named`.
+
+        Returns
+        -------
+        Network
+
+        Raises
+        ------
+        InputError
+            If the data was neither bits nor grey pictures.
         """
         self._require_bits()
         encoding = self._encoding_of(self.encoding_ if features is None else features)

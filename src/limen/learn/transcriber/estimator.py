@@ -152,12 +152,34 @@ class Transcriber(BaseEstimator):  # type: ignore[misc]
         return self
 
     def predict(self, X: Any) -> list[str]:
-        """The words for each example, which are of the kind that `fit` was given."""
+        """Give the words for each example.
+
+        Parameters
+        ----------
+        X : sequence of examples
+            Of the kind that `fit` was given.
+
+        Returns
+        -------
+        list of str
+        """
         check_is_fitted(self)
         return self.network_.predict(_listed(X))
 
     def score(self, X: Any, y: Any) -> float:
-        """The share of the examples whose words are wholly right."""
+        """Give the share of the examples whose words are wholly right.
+
+        Parameters
+        ----------
+        X : sequence of examples
+            Of the kind that `fit` was given.
+        y : sequence of str
+            The right words for each.
+
+        Returns
+        -------
+        float
+        """
         return Scores.of(self.predict(X), _listed(y)).sentences_right
 
 
