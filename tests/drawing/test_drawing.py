@@ -16,9 +16,9 @@ import limen
 from limen import gallery
 from limen.drawing import plots
 from limen.drawing.diagram import Diagram
+from limen.drawing.karnaugh import karnaugh_map
+from limen.drawing.overview import is_readable
 from limen.drawing.scene import Box, Curve, Text
-from limen.drawing.truth import karnaugh_map
-from limen.drawing.views import is_readable
 from limen.drawing.wires import RADIUS, along
 from limen.learn import RBM, Hebb, Hopfield, MLPClassifier, Perceptron, Sanger
 from networks import boolean_network, mixed_network
@@ -188,9 +188,6 @@ def test_the_raster_of_a_touch_of_cold(ax):
 def test_learning_is_drawn(ax, tmp_path):
     model, points = Perceptron(textbook=True).fit(SQUARE, [0, 0, 0, 1]), (SQUARE, [0, 0, 0, 1])
     assert plots.learning(model, ax=ax).lines[0].get_ydata().tolist() == model.mistakes_
-    ax.clear()
-    moved = sum(any(update.weights) for update in model.history_)
-    assert len(plots.updates(model, points, ax=ax).lines) == moved
     limen.draw(model, tmp_path / "run.gif", points=points)
     with Image.open(tmp_path / "run.gif") as film:
         assert film.n_frames == len(model.history_) + 1

@@ -9,7 +9,7 @@ from limen import api
 from limen.cli import BAD_INPUT, FAULT, REFUTED, note, shared
 from limen.grading.grades import COLUMNS, Assignment, Grade, gradebook
 from limen.grading.pool import grade_all
-from limen.grading.submissions import Submission, find_submissions, is_in_gallery
+from limen.grading.submissions import Submission, find_submissions
 from limen.network.reports import aligned
 from limen.support import files
 from limen.support.errors import LimenError, counted, located
@@ -71,7 +71,7 @@ def check(
     # A function's domain is part of it. Any other is the box on which to check.
     box = shared.parse_domain(domain) if domain and function is None else None
     open_spec = partial(
-        _open_spec,
+        shared.open_standard,
         spec,
         texts,
         {"domain": box, "tolerance": tolerance},
@@ -112,24 +112,10 @@ def check(
     raise typer.Exit(shared.worst([*map(_exit_status, grades)]))
 
 
-def _open_spec(
-    file: str | None, texts: dict[str, str | None], how_near: dict[str, Any], **options: Any
-) -> Spec:
-    """What another network stands for depends on how near to it the answers must be."""
-    is_alone = all(each is None for each in (*texts.values(), *options.values()))
-    if is_alone and file and (_is_network(file) or (how_near["domain"] and is_in_gallery(file))):
-        return api.as_spec(shared.open_network(file), **how_near)
-    return shared.open_spec(file, texts, **options)
-
-
-def _is_network(file: str) -> bool:
-    return file.lower().endswith(api.NETWORK_ENDINGS)
-
-
 def _submissions(names: list[str], spec: str | None, output: str | None) -> list[Submission]:
     """The specification and an earlier gradebook may lie among the answers, and are none."""
     ours = set()
-    if spec is not None and not _is_network(spec):
+    if spec is not None and not shared.is_network(spec):
         ours.add(os.path.realpath(spec))
     if output is not None and _is_gradebook(output):
         ours.add(os.path.realpath(output))

@@ -1,3 +1,5 @@
+"""`limen draw`: a diagram, a plot or a page."""
+
 import os
 import re
 from contextlib import ExitStack
@@ -7,11 +9,15 @@ import numpy as np
 import typer
 
 import limen
-from limen import drawing
-from limen.cli import shared
+from limen import api, drawing
+from limen.cli import note, shared
 from limen.cli.run import given_rows
+from limen.drawing.activity import failing_inputs
+from limen.drawing.picture import STILL_ENDINGS
 from limen.drawing.views import VIEWS
+from limen.grading.submissions import is_in_gallery
 from limen.network.network import Network
+from limen.support import files
 from limen.support.errors import InputError, OptionError, excerpt, listed
 from limen.support.numbers import Array
 
@@ -41,44 +47,107 @@ def draw(
         str | None, typer.Option(metavar="NAME", help="The output or unit to plot.")
     ] = None,
     points: Annotated[
-        str | None, typer.Option(metavar="TABLE", help="Labelled rows to show over a region.")
+        str | None, typer.Option(metavar="TABLE", help="Labelled rows to show on a plot.")
+    ] = None,
+    axes: Annotated[
+        list[str] | None, typer.Option(metavar="A,B", help="The inputs that run across and up.")
+    ] = None,
+    fixed: Annotated[
+        list[str] | None,
+        typer.Option(metavar="A=VALUE", help="Hold another input here; else at a typical value."),
+    ] = None,
+    pieces: Annotated[
+        bool | None, typer.Option(help="Show a ReLU network's linear pieces; else if few.")
+    ] = None,
+    layer: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="The one layer whose weights to show.")
     ] = None,
     spec: shared.SpecOption = None,
     logic: shared.LogicOption = None,
+    regex: shared.RegexOption = None,
     region: shared.RegionOption = None,
     function: shared.FunctionOption = None,
+    condition: shared.PropertyOption = None,
     domain: shared.DomainOption = None,
     error: shared.ErrorOption = None,
     outputs: shared.OutputsOption = None,
     missing: shared.MissingOption = None,
     kind: shared.KindOption = None,
     label: shared.LabelOption = None,
+    tolerance: Annotated[
+        float | None, typer.Option(metavar="T", help="For a diagram as in check; else as in build.")
+    ] = None,
+    boolean_inputs: shared.BooleanInputsOption = False,
 ) -> None:
-    """Draw a network's diagram, a plot of what it does, or a page to explore it in."""
+    """Draw a network's diagram, a plot of what it does, or a page to explore it in.
+
+    With a specification, a diagram lights up at a counterexample and a plot shows what is wanted.
+    """
     ending = drawing.ending_of(output)
-    known, network = drawing.options_of(view, ending), shared.open_network(net)
+    known, network = drawing.options_of(view, ending), shared.open_network(net, boolean_inputs)
+    for path in given or ():
+        files.protect(path)
+    is_diagram = ending in STILL_ENDINGS and view in (None, "diagram")
+    box = shared.parse_domain(domain) if domain else None
     subject: Any = network
-    options: dict[str, Any] = {"output": show}
-    texts = {"logic": logic, "region": region, "function": function}
-    reading = {"error": error, "outputs": outputs, "missing": missing, "kind": kind}
-    own = [f"{name}={low!r}:{high!r}" for name, (low, high) in (network.domain or {}).items()]
-    reading |= {"label": None if points else label, "domain": function and (domain or own or None)}
-    if any(each is not None for each in (spec, *texts.values(), *reading.values())):
-        options["spec"] = shared.open_spec(spec, texts, **reading)
-    elif not os.path.splitext(net)[1]:
+    options: dict[str, Any] = {"output": show, "pieces": pieces, "layer": layer, "domain": box}
+    options |= {"axes": axes and _names(network, axes), "fixed": fixed and _held(network, fixed)}
+
+    texts = {"logic": logic, "regex": regex, "region": region, "function": function}
+    texts["property"] = condition
+    reading: dict[str, Any] = {"error": error, "outputs": outputs, "missing": missing, "kind": kind}
+    reading["label"] = None if points else label
+    if any(each is not None for each in (spec, tolerance, *texts.values(), *reading.values())):
+        # These belong to a function, or to the check that lights a diagram, or else to the plot.
+        how_near: dict[str, Any] = {"domain": None, "tolerance": None}
+        if function is not None or (kind == "function" and is_diagram):
+            reading["domain"] = domain or _own_domain(network)
+        elif is_diagram:
+            how_near["domain"] = box
+        (how_near if is_diagram else reading)["tolerance"] = tolerance
+        wanted = shared.open_standard(spec, texts, how_near, **reading)
+        if is_diagram and not given:
+            verdict = api.check(network, wanted, **api.applicable(how_near, wanted.check_options))
+            note(str(verdict))
+            options |= {"inputs": failing_inputs(verdict), "domain": None}
+        else:
+            options["spec"] = wanted
+    elif is_in_gallery(net):
         subject, usual = limen.gallery.exhibit(net)
-        if ending in (".html", ".gif") or view not in (None, "diagram", "summary"):
+        if not is_diagram and view != "summary":
             options |= {name: value for name, value in usual.items() if name in known}
-    if domain:
-        options["domain"] = shared.parse_domain(domain)
     if given:
         options["inputs"] = _inputs(network, given)
     if points is not None:
-        options["points"] = _points(network, points, label)
+        from limen.tables.labelled_rows import read_points
+
+        options["points"] = read_points(network, points, label)
     if picture := drawing.draw(subject, output, view=view, **options):
         print(picture.svg)
     else:
         print(f"{output}: {view or _USUAL.get(ending, 'diagram')} of {shared.size_of(network)}")
+
+
+def _own_domain(net: Network) -> list[str] | None:
+    return [f"{name}={low!r}:{high!r}" for name, (low, high) in (net.domain or {}).items()] or None
+
+
+def _names(net: Network, texts: list[str]) -> list[str]:
+    """From --axes a,b or --axes a --axes b. An input's own name may hold a comma."""
+    parts = ([text] if text in net.inputs else map(str.strip, text.split(",")) for text in texts)
+    return [name for part in parts for name in part]
+
+
+def _held(net: Network, texts: list[str]) -> dict[str, str]:
+    """From --fixed a=1,b=2 or --fixed a=1 --fixed b=2. A category may hold either sign."""
+    names = net.inputs if net.encoding is None else net.encoding.names
+    known = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+    held = {}
+    for part in (part for text in texts for part in re.split(rf",\s*(?=(?:{known})=)", text)):
+        if not (found := re.fullmatch(rf"({known})=(.*)", part, re.DOTALL)):
+            raise OptionError(f"--fixed takes NAME=VALUE for {listed(names)}; not {excerpt(part)}")
+        held[found[1]] = found[2]
+    return held
 
 
 def _inputs(net: Network, given: list[str]) -> Array | str:
@@ -98,14 +167,3 @@ def _inputs(net: Network, given: list[str]) -> Array | str:
             )
         ticks[: len(bits), net.inputs.index(name)] = list(map(int, bits))
     return ticks
-
-
-def _points(net: Network, path: str, label: str | None) -> tuple[Array, Array]:
-    from limen import tables
-
-    with tables.opened(path) as table:
-        sheet = table.whole()
-        columns = list(map(sheet.column, net.inputs))
-        if not (others := [column for column in sheet.columns if column not in columns]):
-            raise OptionError("points need a column of labels")
-        return sheet.matrix(columns), sheet.labels(sheet.column(label) if label else others[-1])

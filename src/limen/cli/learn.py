@@ -77,7 +77,8 @@ def learn(
         str | None, typer.Option(metavar="FIGURE", help="Draw the learning curve.")
     ] = None,
     history: Annotated[
-        str | None, typer.Option(metavar="PAGE.html", help="Show the boundary as it moved.")
+        str | None,
+        typer.Option(metavar="FILE", help="The moving boundary: a figure, .gif or .html."),
     ] = None,
     as_json: shared.JsonOption = False,
 ) -> None:
@@ -137,7 +138,7 @@ def _require_writable(
     for path, endings, kind in (
         (report, [".html"], "a report"),
         (curve, [".svg", ".png", ".pdf"], "a curve"),
-        (history, [".html", ".gif"], "a history"),
+        (history, [".svg", ".png", ".pdf", ".html", ".gif"], "a history"),
     ):
         if path is not None:
             files.ending_of(path, endings, kind)
@@ -164,4 +165,5 @@ def _draw(outcome: Outcome, curve: str | None, history: str | None) -> None:
     if curve is not None:
         draw(outcome.model, curve, view="learning")
     if history is not None:
-        draw(outcome.frames(), history, points=outcome.points())
+        view = None if history.lower().endswith(".html") else "updates"
+        draw(outcome.frames(), history, view=view, points=outcome.points())

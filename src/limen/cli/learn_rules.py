@@ -46,7 +46,7 @@ class Outcome:
         """The network as it was after each epoch, or a model that knows that."""
         encoding = self.network.meaning.encoding
         if hasattr(self.model, "named_networks"):
-            return list(self.model.named_networks(encoding).values())
+            return self.model.named_networks(encoding)
         self.model.encoding_ = encoding
         return self.model
 

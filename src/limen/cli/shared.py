@@ -153,6 +153,20 @@ def open_spec(file: str | None, texts: Mapping[str, str | None], **options: Any)
     return make(text, **options)
 
 
+def open_standard(
+    file: str | None, texts: dict[str, str | None], how_near: dict[str, Any], **options: Any
+) -> Spec:
+    """As `open_spec`. What another network stands for depends on how near the answers must be."""
+    is_alone = all(each is None for each in (*texts.values(), *options.values()))
+    if is_alone and file and (is_network(file) or (how_near["domain"] and is_in_gallery(file))):
+        return api.as_spec(open_network(file), **how_near)
+    return open_spec(file, texts, **options)
+
+
+def is_network(file: str) -> bool:
+    return file.lower().endswith(api.NETWORK_ENDINGS)
+
+
 def parse_domain(texts: list[str]) -> dict[str, list[str]]:
     """From options such as x=0:2*pi, x=0:1,y=0:1 or x,y=-1:1."""
     domain: dict[str, list[str]] = {}

@@ -29,6 +29,10 @@ def step(
         str | None,
         typer.Option("--output", "-o", metavar="NET", help="Save the network after the step."),
     ] = None,
+    diagram: Annotated[
+        str | None,
+        typer.Option(metavar="FIGURE", help="Draw the step on the diagram: .svg, .png or .pdf."),
+    ] = None,
     as_json: shared.JsonOption = False,
 ) -> None:
     """Show one step of gradient descent: each unit's sum, value and delta, and each new weight."""
@@ -36,6 +40,8 @@ def step(
     network = shared.open_network(net)
     row, wanted = _row(network, given), _target(network, target)
     done = limen.learn.step(network, row, wanted, rate, loss=loss, biases=biases)
+    if diagram is not None:
+        limen.draw(done, diagram, view="diagram")
     if output is not None:
         done.network.save(output)
     if as_json:

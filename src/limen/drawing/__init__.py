@@ -1,21 +1,14 @@
 """Diagrams, plots and the explorer page."""
 
-from __future__ import annotations  # or inspect.signature would fail on names for typing only
-
-from functools import partial
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from limen import api
-from limen.drawing import truth
+from limen.drawing.overview import network_scene
 from limen.drawing.picture import STILL_ENDINGS, Picture, save_animation
-from limen.drawing.runs import network_of
-from limen.drawing.views import VIEWS, network_scene
-from limen.logic import Logic
+from limen.drawing.views import DEFAULT, VIEWS
 from limen.support import files
 from limen.support.errors import OptionError, excerpt, listed
-
-if TYPE_CHECKING:
-    from limen.drawing.window import Domain
 
 __all__ = ["Picture", "draw", "ending_of", "network_scene", "options_of"]
 
@@ -31,40 +24,57 @@ def draw(
     inputs: Any = None,
     spec: Any = None,
     points: tuple[Any, Any] | None = None,
-    domain: Domain | None = None,
+    domain: Mapping[str, Sequence[float | str]] | None = None,
     output: str | None = None,
+    axes: Sequence[str] | None = None,
+    fixed: Mapping[str, float | str] | None = None,
+    pieces: bool | None = None,
+    layer: int | None = None,
 ) -> Picture | None:
-    """Draw a network, or a plot of what it does.
+    """Draw a network: its diagram, a plot of what it does, or a page to explore it in.
 
     Parameters
     ----------
     net : Network or fitted estimator
+        Or a `Step`, for the diagram; a `Logic`, for "square", "table" and "karnaugh"; or a list
+        of networks, for "updates".
     path : str or path, optional
-        It ends in .svg, .png or .pdf; in .html for the explorer; or in .gif for a learning run.
+        It ends in .svg, .png or .pdf; in .html for the explorer; or in .gif for "updates".
     view : str, optional
         "diagram", "summary", "region", "curve", "surface", "square", "table", "karnaugh",
         "raster", "weights", "learning" or "updates". By default the diagram, or its summary if
         the network is large.
-    inputs : array_like or mapping, optional
-        A row to light up, or a row for each tick.
-    spec : Spec, optional
-        What to compare it with.
+    inputs : array_like, mapping or str, optional
+        A row, ticks or a text, to light up the diagram or to make the raster of.
+    spec : Spec or Network, optional
+        What to compare with. A diagram lights up at the counterexample.
     points : (X, y), optional
-        Labelled rows to show over it.
+        Labelled rows to show on a plot. X is as `net.predict` takes it, with text and gaps too.
     domain : mapping, optional
-        `(low, high)` for each input: the window to show.
+        The (low, high) that a plot shows of an input.
     output : str, optional
         The output or unit to show.
+    axes : sequence of str, optional
+        The inputs that run across and up, or the one along a curve. By default, those with the
+        largest weights.
+    fixed : mapping, optional
+        The values at which other inputs or columns are held. By default, typical ones.
+    pieces : bool, optional
+        Whether a ReLU network's region shows its linear pieces. By default, if there are few.
+    layer : int, optional
+        The one whose weights are shown, from 1.
 
     Returns
     -------
     Picture or None
-        A picture, which Jupyter shows, if there is no `path`.
+        The picture, which Jupyter shows, unless it was saved to `path`.
 
     Raises
     ------
     OptionError
-        If the view does not take an option that was given.
+        If there is no such view, or an option does not apply to it.
+    NetworkError, LimitError
+        If the network does not suit the view, or is too large for it.
 
     Examples
     --------
@@ -74,13 +84,15 @@ def draw(
     """
     ending = ending_of(path)
     given = {"inputs": inputs, "spec": spec, "points": points, "domain": domain, "output": output}
+    given |= {"axes": axes, "fixed": fixed, "pieces": pieces, "layer": layer}
     options = api.applicable(given, options_of(view, ending))
     if spec is not None:
         options["spec"] = api.as_spec(spec)
     if points is None and (ending == ".gif" or view == "updates"):
         raise OptionError("updates are drawn over their rows: give points=(X, y)")
+    make = (DEFAULT if view is None else VIEWS[view]).make
     if path is None:
-        return _picture(net, view, options)
+        return make(net, **options)
     files.require_writable(path)
     if ending == ".html":
         from limen.drawing.explorer import save_explorer
@@ -91,7 +103,7 @@ def draw(
 
         save_animation(lambda ax: animation(net, ax=ax, **options), path)
     else:
-        _picture(net, view, options).save(path)
+        make(net, **options).save(path)
     return None
 
 
@@ -108,20 +120,7 @@ def options_of(view: str | None, ending: str) -> tuple[str, ...]:
         raise OptionError("the explorer has every view that suits the network, so it takes none")
     if ending == ".gif" and view not in (None, "updates"):
         raise OptionError("a .gif shows the view updates")
-    return {".html": PAGE_OPTIONS, ".gif": VIEWS["updates"]}.get(ending, VIEWS[view or "diagram"])
-
-
-def _picture(subject: Any, view: str | None, options: dict[str, Any]) -> Picture:
-    takes_logic = view in ("table", "karnaugh", "square") and isinstance(subject, Logic)
-    if view not in ("learning", "updates") and not takes_logic:
-        subject = network_of(subject)
-    if view is None or view in ("diagram", "summary"):
-        return Picture(network_scene(subject, view=view, **options))
-    if view == "table":
-        return Picture(truth.truth_table(subject, **options))
-    if view == "karnaugh":
-        return Picture(truth.karnaugh_map(subject, **options))
-    from limen.drawing import plots
-
-    plot = partial(getattr(plots, view), subject, **options)
-    return Picture(lambda ax: plot(ax=ax), "3d" if view == "surface" else None)
+    if ending == ".html":
+        return PAGE_OPTIONS
+    view = "updates" if ending == ".gif" else view
+    return (DEFAULT if view is None else VIEWS[view]).options

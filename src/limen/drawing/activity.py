@@ -19,7 +19,7 @@ def as_rows(net: Network, inputs: Any) -> Array:
     if net.clocked and not isinstance(inputs, Mapping) and np.ndim(inputs) == 1 == len(net.inputs):
         inputs = np.reshape(inputs, (-1, 1))
     named = inputs if isinstance(inputs, dict) else {}
-    table = rows.as_table(net.inputs, None if named else inputs, named)[0]
+    table = rows.as_inputs(net, None if named else inputs, named)[0]
     if not len(table):
         raise InputError("the inputs have no rows")
     return rows.as_floats(net, table)

@@ -1,7 +1,7 @@
 """A network unit by unit: thresholds in the circles, and weights on the connections."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple, final
 
@@ -15,22 +15,42 @@ from limen.drawing.style import FAINT, GREY, INK, LIT, PAPER, brief, power_of_te
 from limen.drawing.wires import LABEL_HEIGHT, LOOP_HEIGHT, RADIUS, Board, Wire, place_labels
 from limen.network.activations import STEPS, Activation
 from limen.network.network import Network
+from limen.support import limits
 from limen.support.numbers import Array
 
 _MARGIN = 18
 _NAME_SIZE, _PORT_SIZE, _WEIGHT_SIZE = 13, 18, 15
 _SILENT = 0.3  # the opacity of a connection that carries nothing
 _UNSCALED_DIGITS = 4
+_NOTE_LINE = 16
+_MOST_SIGNALS, _MOST_CONNECTIONS = 1_500, 5_000
+
+
+class Notes(NamedTuple):
+    """More to write on a diagram. A part is empty, or has an entry for each of its kind."""
+
+    weights: Sequence[str] = ()  # in place of the numbers
+    links: Sequence[Sequence[str]] = ()  # lines under the weights
+    units: Sequence[Sequence[str]] = ()  # lines under the names
+    outputs: Sequence[str] = ()
+    footer: str = ""
+    digits: int = 3  # of the values
 
 
 class _Label(NamedTuple):
     weight: str
     delay: int
+    notes: Sequence[str] = ()
 
     @property
     def widths(self) -> tuple[float, float]:
         tag = text_width(f"t−{self.delay}", DELAY_SIZE) + 8 if self.delay else 0
-        return text_width(self.weight, _WEIGHT_SIZE) + 6, tag
+        return max(text_width(self.weight, _WEIGHT_SIZE), _widest(self.notes)) + 6, tag
+
+
+def require_drawable(net: Network) -> None:
+    limits.require(len(net.signals), _MOST_SIGNALS, "signals for a diagram")
+    limits.require(net.wiring.n_connections, _MOST_CONNECTIONS, "connections for a diagram")
 
 
 def output_names(net: Network) -> list[str]:
@@ -54,8 +74,11 @@ def unit_scales(net: Network) -> list[int]:
 class Diagram:
     """With `values`, as `activity.history` gives them, the units that fire light up."""
 
-    def __init__(self, net: Network, values: Array | None = None) -> None:
+    def __init__(
+        self, net: Network, values: Array | None = None, notes: Notes | None = None
+    ) -> None:
         self._net, self._values, links = net, values, net.connections
+        self._notes = notes = notes or Notes()
         self._scales = unit_scales(net)
         weights = links.weights / 10.0 ** np.array(self._scales)[links.targets]
         self._strokes = list(map(stroke_of, weights.tolist(), links.vetoes.tolist()))
@@ -63,6 +86,10 @@ class Diagram:
             _Label("veto" if veto else brief(weight), delay)
             for weight, veto, delay in zip(weights.tolist(), links.vetoes, links.delays.tolist())
         ]
+        for link, (weight, lines) in enumerate(zip(notes.weights, notes.links)):
+            self._labels[link] = self._labels[link]._replace(weight=weight, notes=lines)
+        self._label_height = LABEL_HEIGHT + _NOTE_LINE * max(map(len, notes.links), default=0)
+        self._under = [*[()] * len(net.inputs), *(notes.units or [()] * net.n_units)]
         self._loops = Counter(links.sources[links.sources == links.targets + len(net.inputs)])
         self._read = set(links.sources[links.sources != links.targets + len(net.inputs)].tolist())
         self._captions = list(map(self._caption, range(len(net.signals))))
@@ -86,7 +113,8 @@ class Diagram:
         for _ in range(12):
             board = Board(layout, gaps.tolist(), origin)
             corner, wires = complex(board.xs[-1] + right, height), board.wires()
-            places = place_labels(wires, widths, list(self._taken(board)), corner)
+            taken = list(self._taken(board))
+            places = place_labels(wires, widths, taken, corner, self._label_height)
             crowded = {r[-1].column - 1 for r, p in zip(layout.routes, places) if p is None}
             if not crowded:
                 break
@@ -98,10 +126,15 @@ class Diagram:
             tip = wire.last[-1]
             shapes = Curve(wire.last, INK), arrowhead(tip + 2, 1, INK)
             label = Text(tip + 8, name, _PORT_SIZE, anchor="start")
-            groups.append(Group([*shapes, label], "output", {"output": index}))
+            lines = _lines(tip + 8 + 22j, self._notes.outputs[index : index + 1], "start")
+            groups.append(Group([*shapes, label, *lines], "output", {"output": index}))
         groups += [self._signal(slot.number, board.centre(slot)) for slot in layout.signals]
         description = f"A diagram of a network. {net.size_in_words}."
-        return legend.under(Scene(corner.real, height, groups, description), net, self._strokes)
+        width = corner.real
+        if footer := self._notes.footer:
+            groups.append(Group([Text(complex(_MARGIN, height), footer, anchor="start")]))
+            width, height = max(width, text_width(footer, 15) + 2 * _MARGIN), height + 24
+        return legend.under(Scene(width, height, groups, description), net, self._strokes)
 
     # Sizes
 
@@ -109,7 +142,8 @@ class Diagram:
         if slot.kind != "signal":
             return 14 + self._spare / 3, 14 + self._spare / 3
         loops = LOOP_HEIGHT * self._loops[slot.number] + 14 * (slot.number in self._loops)
-        return RADIUS + 3 + loops + self._spare, RADIUS + 20 + self._spare
+        notes = _NOTE_LINE * len(self._under[slot.number])
+        return RADIUS + 3 + loops + self._spare + notes / 2, RADIUS + 20 + self._spare + notes
 
     def _gaps(self) -> Array:
         layout = self._layout
@@ -123,7 +157,8 @@ class Diagram:
                 gaps[gap] = max(gaps[gap], 90 + min(0.55 * rise, 600), 2.5 * own + 90)
         for slot in layout.signals[len(self._net.inputs) :]:
             near = slice(slot.column - 1, slot.column + 1)
-            gaps[near] = gaps[near].clip(text_width(self._captions[slot.number], _NAME_SIZE) + 30)
+            words = [self._captions[slot.number], *self._under[slot.number]]
+            gaps[near] = gaps[near].clip(_widest(words) + 30)
         return gaps
 
     def _taken(self, board: Board) -> Iterator[tuple[Point, float, float]]:
@@ -131,12 +166,19 @@ class Diagram:
             yield board.centre(slot), 2 * RADIUS + 14, 2 * RADIUS
             if caption and slot.column:
                 yield board.centre(slot) + (RADIUS + 10) * 1j, text_width(caption, _NAME_SIZE), 14
+            for line in self._lines_under(slot.number, board.centre(slot)):
+                yield line.place, text_width(line.text, line.size), _NOTE_LINE
 
     # Words
 
     def _valued(self, name: str, signal: int) -> str:
-        value = "" if self._values is None else f" = {brief(self._values[-1, signal])}"
-        return name + value
+        if self._values is None:
+            return name
+        return f"{name} = {brief(self._values[-1, signal], self._notes.digits)}"
+
+    def _lines_under(self, signal: int, centre: Point) -> list[Text]:
+        below = RADIUS + 10 + _NOTE_LINE * bool(self._captions[signal])
+        return _lines(centre + below * 1j, self._under[signal])
 
     def _caption(self, signal: int) -> str:
         net, unit = self._net, signal - len(self._net.inputs)
@@ -186,9 +228,11 @@ class Diagram:
         label, stroke = self._labels[link], self._strokes[link]
         own, tag = label.widths
         centre = (sum(wire.last) / 4 if place is None else place) - tag / 2
+        top = centre - 1j * _NOTE_LINE * len(label.notes) / 2
         shapes: list[Shape] = [
-            Box(centre, own, LABEL_HEIGHT - 3, 6, role="plate"),
-            Text(centre, label.weight, _WEIGHT_SIZE, stroke.colour, role="weight"),
+            Box(centre, own, self._label_height - 3, 6, role="plate"),
+            Text(top, label.weight, _WEIGHT_SIZE, stroke.colour, role="weight"),
+            *_lines(top + 1j * _NOTE_LINE, label.notes),
         ]
         if label.delay:
             shapes += delay_tag(centre + (own + tag) / 2, label.delay)
@@ -198,6 +242,7 @@ class Diagram:
         net, unit, caption = self._net, signal - len(self._net.inputs), self._captions[signal]
         value = None if self._values is None else self._values[-1, signal]
         lit = value is not None and value > 0 and (unit >= 0 or net.boolean[signal])
+        lit = lit and not self._notes.units  # a step's numbers say more than a colour
         if unit < 0:
             centre += RADIUS - 3 - self._port / 2
             body = Box(centre, self._port, 44, 14, LIT if lit else FAINT, GREY, 1.4, "body")
@@ -215,7 +260,19 @@ class Diagram:
             added = "+" * bool(bias > 0) + brief(bias) if bias else ""
             shapes.append(_fitted(centre + 10j, added, 11, "bias", 36))
         shapes.append(Text(centre + (RADIUS + 10) * 1j, caption, _NAME_SIZE, GREY, role="name"))
+        shapes += self._lines_under(signal, centre)
         return Group(shapes, "unit", {"signal": signal})
+
+
+def _lines(top: Point, lines: Sequence[str], anchor: str = "middle") -> list[Text]:
+    return [
+        Text(top + 1j * _NOTE_LINE * k, line, _NAME_SIZE, INK, anchor)
+        for k, line in enumerate(lines)
+    ]
+
+
+def _widest(lines: Sequence[str]) -> float:
+    return max((text_width(line, _NAME_SIZE) for line in lines), default=0)
 
 
 def _fitted(place: Point, text: str, size: float, role: str = "", width: float = 43) -> Text:

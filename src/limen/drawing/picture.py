@@ -34,13 +34,26 @@ def _resolution(width: float, height: float) -> float:
 
 @final
 class Picture:
-    """What `limen.draw` gives. Jupyter shows it."""
+    """What `limen.draw` gives. Jupyter shows it.
 
-    def __init__(self, content: Scene | Plot, projection: str | None = None) -> None:
-        self._content, self._projection = content, projection
+    Examples
+    --------
+    >>> import limen
+    >>> limen.draw(limen.Network.parse("y = a + b >= 2")).svg[:4]
+    '<svg'
+    """
+
+    def __init__(
+        self,
+        content: Scene | Plot,
+        projection: str | None = None,
+        size: tuple[float, float] = (8, 5),
+    ) -> None:
+        self._content, self._projection, self._size = content, projection, size
 
     @cached_property
     def svg(self) -> str:
+        """The picture as SVG text."""
         if isinstance(self._content, Scene):
             return as_svg(self._content)
         return self._rendered("svg").decode()
@@ -70,7 +83,7 @@ class Picture:
                 figure, trim = Figure((width, height)), None
                 paint(content, figure.add_axes((0, 0, 1, 1)))
             else:
-                figure, trim = Figure((8, 5), layout="compressed"), "tight"
+                figure, trim = Figure(self._size, layout="compressed"), "tight"
                 content(figure.add_subplot(projection=self._projection))
             figure.savefig(sink, format=form, dpi=dpi, bbox_inches=trim, metadata=_UNDATED[form])
         lacking = [each for each in caught if str(each.message).startswith("Glyph ")]

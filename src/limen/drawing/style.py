@@ -27,14 +27,14 @@ def shown(name: object) -> str:
     return text if len(text) <= _LONGEST_NAME else text[: _LONGEST_NAME - 1] + "…"
 
 
-def brief(number: Number) -> str:
-    """Whole numbers in full, and others to three digits.
+def brief(number: Number, digits: int = 3) -> str:
+    """Whole numbers in full, and others to so many digits.
 
     >>> brief(-2.0), brief(0.32491), brief(1234.5), brief(2.5e-7)
     ('−2', '0.325', '1234', '2.5e−7')
     """
     value = float(number) + 0.0
-    text = f"{value:.0f}" if 100 <= abs(value) < 1e8 else f"{value:.3g}"
+    text = f"{value:.0f}" if 10 ** (digits - 1) <= abs(value) < 1e8 else f"{value:.{digits}g}"
     return text.replace("e+", "e").replace("e-0", "e-").replace("e0", "e").replace("-", "−")
 
 
@@ -52,4 +52,4 @@ def _advance(character: str) -> float:
         return 0.38
     if character in "mwMW@%…" or unicodedata.east_asian_width(character) in "WF":
         return 1.0
-    return 0.84 if character in "−+=<>≥×&#" else 0.74 if character.isupper() else 0.64
+    return 0.84 if character in "−+=<>≥×&#→~" else 0.74 if character.isupper() else 0.64

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from limen.drawing.loops import loop_levels
 from limen.drawing.scene import (
     Box,
     Curve,
@@ -24,19 +25,20 @@ from limen.support.numbers import Array
 
 _MOST_BOXES = 6
 _WIDTH, _PITCH, _MARGIN, _LINE = 128, 208, 24, 19
-_TALLEST, _LEAST = 230, 104
+_TALLEST, _LEAST, _LOOP_HEIGHT = 230, 104, 64
 
 
 def summarise(net: Network, values: Array | None = None) -> Scene:
-    levels, first = np.array(net.levels), len(net.inputs)
-    tops = _band_tops(net.depth)
+    first = len(net.inputs)
+    levels, loops = loop_levels(net)
+    tops = _band_tops(int(levels.max()))
     bands = np.searchsorted(tops, levels)
     sizes = np.bincount(bands, minlength=len(tops))
-    flows, delayed = _flows(net, bands, len(tops))
+    flows, delayed, looped = _flows(net, bands, loops, len(tops))
     skips = np.triu(flows, 2).sum(axis=0)
     heights = _LEAST + (_TALLEST - _LEAST) * np.log1p(sizes) / np.log1p(sizes.max())
-    rise = 26 * int(np.count_nonzero(skips) > 0)
-    middle = _MARGIN + 40 + rise + 14 * (len(tops) - 2) * bool(rise) + _TALLEST / 2
+    rise = max((26 + 14 * (len(tops) - 2)) * skips.any(), _LOOP_HEIGHT * looped.any())
+    middle = _MARGIN + 40 + rise + _TALLEST / 2
     centres = [complex(_MARGIN + _WIDTH / 2 + _PITCH * band, middle) for band in range(len(tops))]
     kinds = np.array(
         ["real" if real else "Boolean" for real in net.real_inputs] + list(net.activations)
@@ -67,17 +69,20 @@ def summarise(net: Network, values: Array | None = None) -> Scene:
         counts = {"skip in": skips[band], "within": flows[band, band], "delayed": delayed[band]}
         notes = [f"{count:,} {words}" for words, count in counts.items() if count]
         shapes += _lines(foot + 1j * _LINE, notes)
+        if looped[band]:
+            shapes += _loop(centre - 1j * heights[band] / 2, looped[band])
         if band and (count := flows[band - 1, band]):
             start, end = centres[band - 1] + _WIDTH / 2, centre - _WIDTH / 2
             shapes.append(Curve(straight(start, end - 10), BLUE, _thickness(count)))
             shapes.append(arrowhead(end, 1, BLUE, 16))
             shapes.append(_fitted((start + end) / 2 - 17j, f"{count:,}", 14, BLUE, 72))
 
-    total = counted(int(flows.sum() + delayed.sum()), "connection")
+    total = counted(net.wiring.n_connections, "connection")
+    depth = "with loops" if looped.any() else f"depth {net.depth:,}"
     outputs = shown(net.outputs[0]) if len(net.outputs) == 1 else ""
     heading = (
-        f"{counted(first, 'input')}, {counted(net.n_units, 'unit')}, {total}, depth "
-        f"{net.depth:,}, {f'output {outputs}' if outputs else counted(len(net.outputs), 'output')}"
+        f"{counted(first, 'input')}, {counted(net.n_units, 'unit')}, {total}, {depth}, "
+        f"{f'output {outputs}' if outputs else counted(len(net.outputs), 'output')}"
     )
     shapes.append(Text(complex(_MARGIN, _MARGIN + 6), heading, 17, anchor="start"))
     width = max(centres[-1].real + _WIDTH / 2, _MARGIN + text_width(heading, 17)) + _MARGIN
@@ -91,17 +96,33 @@ def _band_tops(depth: int) -> Array:
     return np.array([0, *np.linspace(1, depth - 1, _MOST_BOXES - 2).round().astype(int), depth])
 
 
-def _flows(net: Network, bands: Array, count: int) -> tuple[Array, Array]:
-    """Undelayed connections from each band to each, and delayed ones into each."""
-    links, first = net.wiring.sparse, len(net.inputs)
-    into, now = bands[first + links.targets], links.delays == 0
-    pairs = (bands[links.sources] * count + into)[now]
+def _flows(net: Network, bands: Array, loops: Array, count: int) -> tuple[Array, Array, Array]:
+    """Connections: from each band to each, into each with a delay, and in each one's loops."""
+    first = len(net.inputs)
+    links = net.connections if net.clocked else net.wiring.sparse
+    into, looping = (
+        bands[first + links.targets],
+        loops[links.sources] == loops[first + links.targets],
+    )
+    pairs = (bands[links.sources] * count + into)[~looping]
     flows = np.bincount(pairs, minlength=count * count).reshape(count, count)
-    for layer in net.wiring.dense:
+    for layer in () if net.clocked else net.wiring.dense:
         for band in np.unique(own := bands[first:][layer.units]):
             read = np.count_nonzero(layer.weights[own == band], axis=0)
             flows[:, band] += np.bincount(bands[layer.sources], read, count).astype(int)
-    return flows, np.bincount(into[~now], minlength=count)
+    delayed, looped = (np.bincount(into[x], minlength=count) for x in (links.delays > 0, looping))
+    return flows, delayed, looped
+
+
+def _loop(top: Point, count: int) -> list[Shape]:
+    """An arrow from a box's top back into it."""
+    path = [top + 26, top + complex(66, -_LOOP_HEIGHT), top - complex(66, _LOOP_HEIGHT), top - 26]
+    heading = (path[3] - path[2]) / abs(path[3] - path[2])
+    return [
+        Curve([*path[:3], path[3] - 10 * heading], BLUE, _thickness(count)),
+        arrowhead(path[3], heading, BLUE, 16),
+        _fitted(top - 1j * (_LOOP_HEIGHT - 4), f"{count:,} in loops", 14, BLUE),
+    ]
 
 
 def _thickness(count: int) -> float:

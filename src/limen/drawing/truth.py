@@ -1,4 +1,4 @@
-"""Truth tables and Karnaugh maps."""
+"""Truth tables."""
 
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ from limen.drawing.scene import Box, Curve, Group, Scene, Shape, Text, straight
 from limen.drawing.style import GREY, INK, LIT, PAPER, RED, brief, shown, text_width
 from limen.logic import Logic
 from limen.network import rows
+from limen.network.labels import as_decisions
 from limen.network.network import Network
 from limen.support import limits
 from limen.support.errors import NetworkError, OptionError, listed
@@ -16,8 +17,10 @@ from limen.support.numbers import Array
 from limen.transforms.relu import on_corners
 from limen.verify.spec import Spec
 
-_TABLE_INPUTS, _MAP_INPUTS, _HIDDEN_COLUMNS = 6, 8, 10
-_MARGIN, _ROW, _CELL = 16, 30, 52
+CELL = 52
+
+_TABLE_INPUTS, _HIDDEN_COLUMNS = 6, 10
+_MARGIN, _ROW = 16, 30
 
 
 class Columns(NamedTuple):
@@ -40,7 +43,7 @@ class Columns(NamedTuple):
             Y = np.where(subject.cares(X), subject(X), np.nan)
             return cls(subject.inputs, X, {}, dict(zip(subject.outputs, Y.T)), {})
         values = signal_values(subject, X.astype(float))
-        Y = values[:, list(subject.output_signals)]
+        Y = as_decisions(subject, values[:, list(subject.output_signals)]).astype(float)
         inner = set(range(len(subject.inputs), len(subject.signals))) - {*subject.output_signals}
         hidden = {subject.signals[signal]: values[:, signal] for signal in sorted(inner)}
         wrong = {} if spec is None else dict(zip(subject.outputs, mistakes(subject, spec, X, Y).T))
@@ -81,13 +84,13 @@ def truth_table(subject: Network | Logic, spec: Spec | None = None) -> Scene:
         if part and x > _MARGIN:
             shapes.append(Curve(straight(complex(x, _MARGIN), complex(x, bottom)), GREY, 1))
         for name, values in part.items():
-            width = max(_CELL, text_width(shown(name), 17) + 20)
+            width = max(CELL, text_width(shown(name), 17) + 20)
             top = complex(x + width / 2, _MARGIN + _ROW / 2)
             shapes.append(Text(top, shown(name), 17, colour))
             wrong = table.wrong.get(name, ()) if part is table.outputs else ()
             for row, value in enumerate(values.tolist()):
                 centre, lit = top + 1j * _ROW * (row + 1), part is table.outputs and value > 0
-                shapes += _cell(centre, width - 8, _ROW - 4, value, lit, any(wrong[row : row + 1]))
+                shapes += cell(centre, width - 8, _ROW - 4, value, lit, any(wrong[row : row + 1]))
             x += width
     shapes.append(
         Curve(straight(complex(_MARGIN, _MARGIN + _ROW), complex(x, _MARGIN + _ROW)), INK)
@@ -95,44 +98,7 @@ def truth_table(subject: Network | Logic, spec: Spec | None = None) -> Scene:
     return Scene(x + _MARGIN, bottom + _MARGIN, [Group(shapes)], "A truth table.")
 
 
-def karnaugh_map(
-    subject: Network | Logic, spec: Spec | None = None, output: str | None = None
-) -> Scene:
-    table = Columns.of(subject, spec, _MAP_INPUTS)
-    name, values = table.one(output)
-    wrong, down = table.wrong.get(name, np.zeros(len(values), bool)), len(table.inputs) // 2
-    across = len(table.inputs) - down
-    side, head = (
-        ", ".join(map(shown, part)) for part in (table.inputs[:down], table.inputs[down:])
-    )
-    width = max(_CELL << across, text_width(head, 17), text_width(shown(name), 19))
-    corner = complex(_MARGIN + text_width(side, 17) + 12 * down + 22, _MARGIN + 84)
-    middle = corner + complex(_CELL << across, _CELL << down) / 2
-    shapes: list[Shape] = [
-        Text(complex(_MARGIN, _MARGIN + 8), shown(name), 19, anchor="start"),
-        Text(corner + width / 2 - 42j, head, 17),
-        Text(complex(_MARGIN, middle.imag), side, 17, anchor="start"),
-    ]
-    for row, high in enumerate(_gray(down)):
-        shapes.append(Text(corner + complex(-8, _CELL * (row + 0.5)), high, 15, GREY, "end"))
-        for column, low in enumerate(_gray(across)):
-            centre, index = (
-                corner + _CELL * complex(column + 0.5, row + 0.5),
-                int(f"0{high}{low}", 2),
-            )
-            if not row:
-                shapes.append(Text(centre - (_CELL / 2 + 14) * 1j, low, 15, GREY))
-            shapes += _cell(centre, _CELL, _CELL, values[index], values[index] > 0, wrong[index])
-            shapes.append(Box(centre, _CELL, _CELL, 0, "none", INK, 1))
-    size = corner + complex(width + _MARGIN, (_CELL << down) + _MARGIN)
-    return Scene(size.real, size.imag, [Group(shapes)], f"A Karnaugh map of {shown(name)}.")
-
-
-def _gray(bits: int) -> list[str]:
-    return [f"{code ^ code >> 1 | 1 << bits:b}"[1:] for code in range(1 << bits)]
-
-
-def _cell(
+def cell(
     centre: complex, width: float, height: float, value: float, lit: bool, wrong: bool
 ) -> list[Shape]:
     text = "–" if np.isnan(value) else brief(value) + " ✗" * bool(wrong)

@@ -3,22 +3,23 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import combinations, compress, islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from limen.drawing.style import SERIES
 from limen.functions.formulas import read_constant
+from limen.network import rows
+from limen.network.activations import GROUPED
+from limen.network.encoding import NumberColumn
 from limen.network.metadata import Meaning
 from limen.network.network import Network
-from limen.network.rows import as_points
 from limen.regions import Region
 from limen.support.errors import (
     InputError,
     LimitError,
     NetworkError,
     OptionError,
-    counted,
     excerpt,
     listed,
 )
@@ -28,6 +29,7 @@ from limen.verify.spec import Spec
 Domain = Mapping[str, Sequence[float | str]]
 
 _PAIRED_LINES = 200
+_NO_WIDTH = 1e-12  # of their distance from 0: marks this close are one point, but for rounding
 
 
 class Points(NamedTuple):
@@ -41,17 +43,35 @@ class Points(NamedTuple):
     def of(cls, net: Network, given: tuple[Any, Any]) -> Points:
         if not isinstance(given, tuple | list) or len(given) != 2:
             raise InputError("points is a pair: the rows X, and their labels y")
-        X, labels = as_points(net.inputs, given[0], {})[0], np.asarray(given[1])
+        X, labels = rows.as_inputs(net, given[0], {})[0].astype(float), np.asarray(given[1])
+        rows.require_finite(net.inputs, X)
         if labels.shape != X.shape[:1] or not len(X):
             raise InputError(f"points needs one label for each of its {len(X):,} rows")
-        classes = list(net.classes or ())
-        classes += [label for label in np.unique(labels).tolist() if label not in classes]
-        return cls(X, np.array([classes.index(label) for label in labels.tolist()]), classes)
+        given_labels = labels.tolist()
+        labelled = [label is not None and label == label for label in given_labels]
+        seen = set(compress(given_labels, labelled))
+        if not seen:
+            raise InputError("none of the points has a label")
+        # A table's 1 is a network's "1", and the other way round.
+        own = {str(label): kind for kind, label in enumerate(net.classes or ())}
+        places = {label: kind for kind, label in enumerate(net.classes or ())}
+        others = [label for label in seen if label not in places and str(label) not in own]
+        others.sort(key=lambda label: (isinstance(label, str), label))
+        classes = [*(net.classes or ()), *others]
+        places = {label: kind for kind, label in enumerate(classes)}
+        kinds = [places.get(x, own.get(str(x))) for x in compress(given_labels, labelled)]
+        return cls(X[labelled], np.array(kinds), classes)
+
+    def values(self, net: Network) -> Array | None:
+        """Each row's target, if the network gives numbers and the labels are such."""
+        if decides(net) or any(isinstance(label, str) for label in self.classes):
+            return None
+        return np.array(self.classes, float)[self.kinds]
 
 
-def require_axes(net: Network, count: int, view: str) -> None:
-    if net.clocked or net.real_inputs != (True,) * count:
-        raise NetworkError(f"a {view} needs a network of {counted(count, 'real input')}, no delays")
+def decides(net: Network) -> bool:
+    """Whether the outputs choose, and do not measure: bits, classes, or the largest of several."""
+    return net.output_type is bool or net.classes is not None or len(net.outputs) > 1
 
 
 def showing(net: Network, name: str | None) -> Network:
@@ -80,6 +100,8 @@ def knots(net: Network) -> Array:
 
 def shapes(net: Network, box: Array | None = None) -> list[Any] | None:
     """Where each output fires, exactly. None if some has no such shape, or no end and no box."""
+    if not decides(net):
+        return None
     bounds = None if box is None else box.T.ravel().tolist()
     try:
         return [Region.of(net, output, bounds) for output in net.outputs]
@@ -109,6 +131,21 @@ def _checked_ends(ends: Sequence[float | str]) -> tuple[float, float]:
     raise OptionError("a domain gives an input a low end and a higher one, both finite")
 
 
+def known_ranges(net: Network) -> dict[str, Any]:
+    """The (low, high) of each input that has a domain, or else a little more than its data had."""
+    seen = {
+        net.inputs[span.start]: tuple(_padded(np.array([[column.low], [column.high]]))[0].tolist())
+        for column, span in (zip(net.encoding.columns, net.encoding.spans) if net.encoding else ())
+        if isinstance(column, NumberColumn)
+    }
+    return seen | _finite(net.domain)
+
+
+def _finite(domain: Any) -> dict[str, Any]:
+    named = domain if isinstance(domain, Mapping) else {}
+    return {name: ends for name, ends in named.items() if -np.inf < ends[0] < ends[1] < np.inf}
+
+
 def frame(
     net: Network,
     spec: Spec | None = None,
@@ -117,11 +154,10 @@ def frame(
 ) -> tuple[Array, list[Any] | None]:
     """(low, high) for each input, and the `shapes` within that."""
     given = given_ends(net, domain)
-    ends = {**(getattr(spec, "domain", None) or {}), **(net.domain or {})}
-    ends = {name: pair for name, pair in ends.items() if np.isfinite(pair).all()} | given
+    ends = _finite(getattr(spec, "domain", None)) | known_ranges(net) | given
     found = None
     if points is not None:
-        ends = dict(zip(net.inputs, _padded(points.X))) | given
+        ends = dict(zip(net.inputs, around(net, points, domain)))
     elif not ends.keys() >= set(net.inputs):
         found = shapes(net) if len(net.inputs) == 2 else None
         known = [each for each in (*(found or ()), geometry_of(spec)) if each]
@@ -129,6 +165,12 @@ def frame(
         ends = dict(zip(net.inputs, _padded(marks, 0.35 if net.n_units < 20 else 0.06))) | ends
     box = np.array([_checked_ends(ends[name]) for name in net.inputs])
     return box, found if (found and not given) or len(box) != 2 else shapes(net, box)
+
+
+def around(net: Network, points: Points, domain: Domain | None, share: float = 0.12) -> Array:
+    """(low, high) for each input: its domain, or else the points with a margin of this share."""
+    ends = dict(zip(net.inputs, _padded(points.X, share))) | given_ends(net, domain)
+    return np.array([ends[name] for name in net.inputs])
 
 
 def true_to_scale(box: Array) -> bool:
@@ -140,17 +182,23 @@ def _landmarks(net: Network) -> Array:
     """Points near which the first layer changes."""
     if len(net.inputs) == 1:
         return knots(net)[:, None] if len(knots(net)) else np.zeros((1, 1))
-    planes = hyperplanes(net)[:_PAIRED_LINES]
+    planes = hyperplanes(net)
+    if net.activations and net.activations[0] in GROUPED:  # a winner changes where two sums meet
+        pairs = [a - b for a, b in islice(combinations(planes, 2), _PAIRED_LINES)]
+        planes = np.reshape([each for each in pairs if each[:2].any()], (-1, 3))
+    planes = planes[:_PAIRED_LINES]
     planes = planes / np.hypot(planes[:, :1], planes[:, 1:2])
     meetings = np.cross(planes[:, None], planes).reshape(-1, 3)
     meetings = meetings[abs(meetings[:, 2]) > 0.3]
     if len(meetings):
-        return np.quantile(meetings[:, :2] / meetings[:, 2:], [0.05, 0.95], axis=0)
+        marks = np.quantile(meetings[:, :2] / meetings[:, 2:], [0.05, 0.95], axis=0)
+        is_one_point = np.ptp(marks, axis=0).max() <= _NO_WIDTH * abs(marks).max()
+        return marks[:1] if is_one_point else marks
     reach = 1 + 1.5 * abs(planes[:, 2]).max(initial=0)
     return np.array([[-reach] * 2, [reach] * 2])
 
 
-def _padded(marks: Array, share: float = 0.2) -> Array:
+def _padded(marks: Array, share: float = 0.12) -> Array:
     low, high = marks.min(axis=0), marks.max(axis=0)
     sizes = high - low
     if 0 < sizes.max() < 3 * sizes.min():  # the two axes are of one kind
@@ -165,9 +213,3 @@ def rings(shape: Any) -> list[Array]:
 
     polygons = shapely.orient_polygons(shapely.get_parts(shapely.get_parts(shape)))
     return [shapely.get_coordinates(ring) for ring in shapely.get_rings(polygons)]
-
-
-def output_colours(net: Network) -> tuple[str, ...]:
-    """Each output has its class's colour. The first class may be that of no output."""
-    spare = len(net.classes or net.outputs) - len(net.outputs)
-    return SERIES[spare:] + SERIES[:spare]

@@ -99,6 +99,7 @@ def place_labels(
     widths: Sequence[float],
     taken: Sequence[tuple[Point, float, float]],
     corner: Point,
+    height: float = LABEL_HEIGHT,
 ) -> list[Point | None]:
     """For each width, the least crossed place on its wire that is clear of all else, if any.
 
@@ -124,7 +125,7 @@ def place_labels(
     ink = ink.cumsum(axis=0).cumsum(axis=1)
 
     points = along(paths[: len(widths)], _PLACES)
-    sizes = np.array(widths)[:, None] + 1j * LABEL_HEIGHT
+    sizes = np.array(widths)[:, None] + 1j * height
     top, bottom, left, right = spans(points, sizes + _BERTH * (1 + 1j))
     crowd = ink[bottom, right] - ink[top, right] - ink[bottom, left] + ink[top, left]
     loops = np.array([wire.loop for wire in wires[: len(widths)]], bool)

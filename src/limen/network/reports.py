@@ -7,6 +7,7 @@ from typing import Any, final
 import numpy as np
 
 from limen.support.errors import NetworkError, excerpt
+from limen.support.notebook import html_table
 from limen.support.numbers import Array
 
 
@@ -40,6 +41,17 @@ class Trace:
         rows = zip(self.units, map(shown, self.sums.T), map(shown, self.values.T))
         return aligned([("unit", "sum", "value"), *rows])
 
+    def _repr_html_(self) -> str:
+        """Jupyter shows a line for each unit; of several rows, for each row's units in turn."""
+        sums, values = np.atleast_2d(self.sums, self.values)
+        lines = (
+            (row, unit, f"{total:g}", f"{value:g}")
+            for row, numbers in enumerate(zip(sums, values))
+            for unit, total, value in zip(self.units, *numbers)
+        )
+        first = 0 if self.sums.ndim > 1 else 1
+        return html_table(("row", "unit", "sum", "value")[first:], (line[first:] for line in lines))
+
 
 @final
 @dataclass(frozen=True, eq=False)
@@ -61,7 +73,11 @@ class TruthTable:
         return iter(np.asarray(self))
 
     def __str__(self) -> str:
-        rows = (
-            [*(f"{v:g}" for v in x), "|", *(f"{v:g}" for v in y)] for x, y in zip(self.X, self.Y)
-        )
-        return aligned([[*self.inputs, "|", *self.outputs], *rows])
+        return aligned([[*self.inputs, "|", *self.outputs], *self._cells()])
+
+    def _repr_html_(self) -> str:
+        return html_table([*self.inputs, "|", *self.outputs], self._cells())
+
+    def _cells(self) -> Iterator[list[str]]:
+        for x, y in zip(self.X, self.Y):
+            yield [*(f"{v:g}" for v in x), "|", *(f"{v:g}" for v in y)]

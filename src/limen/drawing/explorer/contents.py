@@ -15,11 +15,10 @@ from limen.drawing.diagram import Diagram
 from limen.drawing.explorer import description
 from limen.drawing.explorer.probes import Grid, slice_box, table_rows
 from limen.drawing.explorer.standard import is_in_time, labelled_points, standard, verdict_data
+from limen.drawing.overview import is_readable, outline
 from limen.drawing.runs import Frame, frames_of, network_of
 from limen.drawing.scene import as_svg
 from limen.drawing.style import shown
-from limen.drawing.summary import summarise
-from limen.drawing.views import is_readable
 from limen.functions import Function
 from limen.network.encoding import CategoryColumn, NumberColumn, YesNoColumn
 from limen.network.network import Network
@@ -172,7 +171,7 @@ def _points(net: Network, points: window.Points, decides: bool) -> dict[str, Any
 
 def _diagram(net: Network, compact: bool) -> str:
     if not is_readable(net) or (compact and np.bincount(net.levels).max() > _TALLEST_COMPACT):
-        return as_svg(summarise(net))
+        return as_svg(outline(net))
     return as_svg(Diagram(on_corners(net), np.ones((1, len(net.signals)))).scene())
 
 

@@ -10,11 +10,13 @@ from matplotlib.ticker import MaxNLocator
 from limen import api
 from limen.drawing import truth, window
 from limen.drawing.activity import as_rows, signal_values, stimulus
+from limen.drawing.karnaugh import karnaugh_map
 from limen.drawing.plots.axes import given_or_new, name_axes, plain
 from limen.drawing.plots.painting import paint
 from limen.drawing.plots.plane import draw_lines, shade
 from limen.drawing.style import AMBER, BLUE, FAINT, GREY, INK, PAPER, RED, shown
 from limen.logic import Logic
+from limen.network.metadata import Meaning
 from limen.network.network import Network
 from limen.support import limits
 from limen.support.errors import NetworkError
@@ -49,7 +51,7 @@ def karnaugh(
     output: str | None = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """The Karnaugh map of an output or a unit.
+    """The Karnaugh map of an output or a unit. A two-level network's hidden units are groups.
 
     Parameters
     ----------
@@ -64,7 +66,7 @@ def karnaugh(
     -------
     matplotlib Axes
     """
-    return paint(truth.karnaugh_map(subject, spec, output), ax)
+    return paint(karnaugh_map(subject, spec, output), ax)
 
 
 def square(subject: Network | Logic, *, output: str | None = None, ax: Axes | None = None) -> Axes:
@@ -89,13 +91,17 @@ def square(subject: Network | Logic, *, output: str | None = None, ax: Axes | No
     name, values = columns.one(output)
     cared, fires, axes = ~np.isnan(values), values >= 0.5, given_or_new(ax)
     separation = api.separable(columns.X[cared], fires[cared]) if cared.any() else None
-    net = window.showing(subject, name) if isinstance(subject, Network) else None
+    net = None
+    if isinstance(subject, Network):
+        is_class = subject.classes is not None and subject.outputs == (name,)
+        net = subject if is_class else window.showing(subject, name)
     if net is None and separation:
         net = separation.network
     if net is not None:
         plane = _midway(net, columns.X)
-        shade(axes, plane, _SQUARE, window.shapes(plane, _SQUARE))
-        draw_lines(axes, plane, _SQUARE, color=INK, linewidth=1.2)
+        shade(axes, plane, _SQUARE, window.shapes(plane, _SQUARE), lit=True)
+        if plane.boolean[2:].all():
+            draw_lines(axes, plane, _SQUARE, color=INK, linewidth=1.2)
     caption = f"{shown(name)}: one line is enough"
     if separation is not None and not separation:
         caption = (
@@ -124,7 +130,8 @@ def _midway(net: Network, X: Array) -> Network:
             bias[unit] -= (sums[fires].min() + sums[~fires].max()) / 2
     unmarked = replace(sparse, vetoes=np.zeros_like(sparse.vetoes))
     wiring = replace(net.wiring, sparse=unmarked, bias=bias, typed={})
-    return replace(net, real_inputs=(True, True), wiring=wiring)
+    meaning = Meaning(classes=net.classes)
+    return replace(net, real_inputs=(True, True), wiring=wiring, meaning=meaning)
 
 
 def raster(net: Network, inputs: Any = None, *, ax: Axes | None = None) -> Axes:

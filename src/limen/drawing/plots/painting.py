@@ -10,10 +10,10 @@ from matplotlib.colors import to_rgba
 from matplotlib.patches import BoxStyle
 from matplotlib.path import Path
 
+from limen.drawing.overview import network_scene
 from limen.drawing.plots.axes import given_or_new, plain
 from limen.drawing.runs import network_of
 from limen.drawing.scene import BASELINE, DASHES, Box, Curve, Polygon, Scene, Shape, Text
-from limen.drawing.views import network_scene
 
 _ALIGNMENTS: dict[str, Any] = {"start": "left", "middle": "center", "end": "right"}
 

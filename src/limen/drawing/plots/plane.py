@@ -1,26 +1,38 @@
-"""A network of two real inputs, from above and from the side."""
+"""A network over a plane of two real inputs, from above and from the side."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import shapely
 from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgba
+from matplotlib.contour import ContourSet
 from matplotlib.patches import Patch, PathPatch
 from matplotlib.path import Path
+from matplotlib.ticker import MaxNLocator
 
 from limen.drawing import window
 from limen.drawing.activity import signal_values
-from limen.drawing.plots.axes import add_legend, given_or_new, name_axes
+from limen.drawing.plots.axes import add_caption, add_legend, given_or_new, name_axes, plain
 from limen.drawing.runs import network_of
-from limen.drawing.style import AMBER, BLUE, GREY, INK, LIT, SERIES, SKY, brief
+from limen.drawing.slices import Fixed, Slice
+from limen.drawing.style import AMBER, BLUE, GREY, INK, LIT, PAPER, SERIES, SKY, brief, shown
+from limen.network.activations import Activation
+from limen.network.labels import as_decisions
 from limen.network.network import Network
+from limen.regions.linear_pieces import MOST_PIECES, as_classifier, linear_pieces
+from limen.support import limits
+from limen.support.errors import LimitError, NetworkError, counted, note
 from limen.support.numbers import Array
 from limen.verify.spec import Spec
 
 _MOST_LINES, _MOST_SUMMED_LINES = 24, 12
+_MOST_SHOWN_PIECES = 600
+_MOST_POINTS, _MOST_CLASSES = 20_000, 100
+_HEIGHTS = "YlOrBr"
 _MARKERS = "os^Dv<>pXh"
 
 
@@ -31,55 +43,94 @@ def region(
     points: tuple[Any, Any] | None = None,
     domain: window.Domain | None = None,
     output: str | None = None,
+    axes: Sequence[str] | None = None,
+    fixed: Fixed | None = None,
     lines: bool | None = None,
     sums: bool | None = None,
+    pieces: bool | None = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """Where a network fires: exact shapes for threshold units, and else contours on a grid.
+    """Plot where a network fires, or which class it gives, over a plane of two inputs.
+
+    The shapes are exact unless a hidden unit is smooth. A real output is shown by contours.
 
     Parameters
     ----------
     net : Network or fitted estimator
-        With two real inputs.
-    spec : Spec, optional
-        What to compare it with.
-    points : (X, y), optional
-        Labelled rows to show over it.
-    domain : mapping, optional
-        `(low, high)` for each input: the window to show.
-    output : str, optional
-        The output or unit to show.
-    lines, sums : bool, optional
-        Whether to show the first layer's lines, and the output unit's weighted sum in each cell
-        between them. By default each is shown if there are few.
-    ax : matplotlib Axes, optional
+    spec, points, domain, output, axes, fixed
+        As in `limen.draw`.
+    lines, sums, pieces : bool, optional
+        Whether to show the first layer's lines, the output unit's sum in each cell between them,
+        and a ReLU network's linear pieces. By default each is shown if there are few.
+    ax : Axes, optional
 
     Returns
     -------
-    matplotlib Axes
+    Axes
+
+    Raises
+    ------
+    NetworkError
+        If the network has delays, or fewer than two real inputs.
+
+    Examples
+    --------
+    >>> from matplotlib.figure import Figure
+    >>> net = Network.parse("real inputs: a, b, c; y = a + b + c >= 1")
+    >>> region(net, axes=["c", "a"], fixed={"b": 1}, ax=Figure().add_subplot()).get_xlabel()
+    'c'
     """
-    net = window.showing(network_of(net), output)
-    window.require_axes(net, 2, "region")
+    net = network_of(net)
     known = None if points is None else window.Points.of(net, points)
+    cut = Slice.of(net, 2, axes, fixed, known)
+    net, known = cut.network(window.showing(net, output)), cut.points(known)
+    spec = _on_this_plane(spec, cut)
     box, shapes = window.frame(net, spec, known, domain)
-    axes = framed(ax, net, box)
-    entries = shade(axes, net, box, shapes)
-    count, exact = len(window.hyperplanes(net)), shapes is not None
+    ax = framed(ax, net, box)
+    values = None if known is None else known.values(net)
+    entries = shade(ax, net, box, shapes, values=values)
+    count = len(window.hyperplanes(net))
+    are_steps = shapes is not None and not net.groups and bool(net.boolean[2:].all())
     if lines is None:
-        lines = exact and count <= _MOST_LINES
+        lines = are_steps and count <= _MOST_LINES
     if sums is None:
-        sums = exact and count <= _MOST_SUMMED_LINES and known is None and net.depth > 1
+        sums = are_steps and count <= _MOST_SUMMED_LINES and known is None and net.depth > 1
     if lines:
-        cuts = draw_lines(axes, net, box)
+        cuts = draw_lines(ax, net, box)
         if sums and len(net.outputs) == 1:
-            entries |= _write_sums(axes, net, box, cuts)
+            entries |= _write_sums(ax, net, box, cuts)
+    if pieces or (pieces is None and Activation.RELU in net.activations):
+        entries |= _draw_pieces(ax, net, box, insist=bool(pieces))
     if (outline := window.geometry_of(spec)) and not _looks_like(outline, shapes, box):
         wanted = PathPatch(
             _path(outline), fill=False, edgecolor=BLUE, linestyle="--", linewidth=1.5
         )
-        entries["specification"] = axes.add_patch(wanted)
-    add_legend(axes, entries | ({} if known is None else scatter(axes, known)))
-    return axes
+        entries["specification"] = ax.add_patch(wanted)
+    if known is not None:
+        entries = with_points(ax, net, known, entries)
+    add_legend(ax, entries)
+    add_caption(ax, cut.caption)
+    return ax
+
+
+def _on_this_plane(spec: Spec | None, cut: Slice) -> Spec | None:
+    if spec is not None and not cut.is_whole:
+        note("a slice is drawn without the specification")
+        return None
+    return spec
+
+
+def _draw_pieces(ax: Axes, net: Network, box: Array, insist: bool) -> dict[str, Any]:
+    most = MOST_PIECES if insist else _MOST_SHOWN_PIECES
+    try:
+        pieces = linear_pieces(net, box.T.ravel().tolist(), most=most)
+    except LimitError, NetworkError:
+        if insist:
+            raise
+        return {}
+    width = 0.5 if len(pieces) <= _MOST_SHOWN_PIECES else 0.15
+    ax.add_collection(PolyCollection([*pieces.corners], fc="none", ec=GREY, lw=width, zorder=1.5))
+    return {counted(len(pieces), "linear piece"): Patch(fc="none", ec=GREY)}
 
 
 def surface(
@@ -88,38 +139,36 @@ def surface(
     spec: Spec | None = None,
     domain: window.Domain | None = None,
     output: str | None = None,
+    axes: Sequence[str] | None = None,
+    fixed: Fixed | None = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """An output, or any unit, as a height over the plane. `ax` has the projection "3d".
+    """Plot an output, or any unit, as a height over a plane of two inputs.
 
     Parameters
     ----------
     net : Network or fitted estimator
-        With two real inputs.
-    spec : Spec, optional
-        What to compare it with.
-    domain : mapping, optional
-        `(low, high)` for each input: the window to show.
-    output : str, optional
-        The output or unit to show.
-    ax : matplotlib Axes, optional
+    spec, domain, output, axes, fixed
+        As in `limen.draw`.
+    ax : Axes, optional
+        With the projection "3d".
 
     Returns
     -------
-    matplotlib Axes
+    Axes
     """
     from mpl_toolkits.mplot3d.art3d import Poly3DCollection  # type: ignore[import-untyped]
 
     net = network_of(net)
-    net = window.showing(net, output or net.outputs[0])
-    window.require_axes(net, 2, "surface")
-    box, shapes = window.frame(net, spec, None, domain)
-    axes = given_or_new(ax, "3d")
-    axes.locator_params(nbins=4)
+    cut = Slice.of(net, 2, axes, fixed)
+    net = cut.network(window.showing(net, output or net.outputs[0]))
+    box, shapes = window.frame(net, _on_this_plane(spec, cut), None, domain)
+    plot = given_or_new(ax, "3d")
+    plot.locator_params(nbins=4)
     if shapes is None or not shapes[0].equals(shapes[0].convex_hull):
         x, y, X = _grid(box, 121)
         heights = net(X).reshape(x.shape).astype(float)
-        axes.plot_surface(x, y, heights, cmap="viridis", rcount=121, ccount=121, antialiased=False)
+        plot.plot_surface(x, y, heights, cmap="viridis", rcount=121, ccount=121, antialiased=False)
     else:  # a step, or a convex plateau, is a few flat faces
         ring = shapely.get_coordinates(shapes[0])
         floor = shapely.get_parts(_whole(box).difference(shapes[0]))
@@ -130,15 +179,16 @@ def surface(
         ]
         walls = [[(*a, 0), (*b, 0), (*b, 1), (*a, 1)] for a, b in pairwise(ring)]
         top = [np.pad(ring, [(0, 0), (0, 1)], constant_values=1)]
-        axes.computed_zorder = False
+        plot.computed_zorder = False
         for polygons, colour in ((faces, SKY), (walls, AMBER), (top, LIT)):
             if polygons and len(polygons[0]):
-                axes.add_collection3d(Poly3DCollection(polygons, fc=colour, ec=INK, lw=0.6))
-        axes.set(zlim=(0, 1), zticks=[0, 1])
-    axes.set(xlim=box[0], ylim=box[1])
-    axes.set_box_aspect((1, 1, 0.5), zoom=0.92)
-    name_axes(axes, [*net.inputs, *net.outputs])
-    return axes
+                plot.add_collection3d(Poly3DCollection(polygons, fc=colour, ec=INK, lw=0.6))
+        plot.set(zlim=(0, 1), zticks=[0, 1])
+    plot.set(xlim=box[0], ylim=box[1])
+    plot.set_box_aspect((1, 1, 0.5), zoom=0.92)
+    name_axes(plot, [*net.inputs, *net.outputs])
+    add_caption(plot, cut.caption)
+    return plot
 
 
 def framed(ax: Axes | None, net: Network, box: Array) -> Axes:
@@ -149,35 +199,56 @@ def framed(ax: Axes | None, net: Network, box: Array) -> Axes:
 
 
 def shade(
-    axes: Axes, net: Network, box: Array, shapes: list[Any] | None, colour_bar: bool = True
+    axes: Axes,
+    net: Network,
+    box: Array,
+    shapes: list[Any] | None,
+    colour_bar: bool = True,
+    values: Array | None = None,
+    lit: bool = False,
 ) -> dict[str, Any]:
-    """Colour the plane by the outputs. Gives the legend's entries."""
-    if shapes is not None:
-        colours = (
-            [LIT]
-            if len(shapes) == 1
-            else [to_rgba(each, 0.55) for each in window.output_colours(net)]
-        )
-        patches = {
-            name: PathPatch(_path(shape), fc=colours[k % len(colours)], ec=INK, lw=1.2, zorder=1)
-            for k, (name, shape) in enumerate(zip(net.outputs, shapes))
-        }
-        for patch in patches.values():
-            axes.add_artist(patch)
-        return patches if 1 < len(patches) <= len(SERIES) else {}
-    x, y, X = _grid(box, 400)
-    if len(net.outputs) == 1:
-        heights = net(X).reshape(x.shape).astype(float)
-        contours = axes.contourf(x, y, heights, 10, cmap="YlOrBr", alpha=0.8)
-        if colour_bar:
-            axes.figure.colorbar(contours, ax=axes, shrink=0.8)
+    """Colour the plane by the outputs. Gives the legend's entries.
+
+    The scale of a real output reaches the `values` too. With `lit`, a lone output is yellow where
+    it fires, even if it has classes.
+    """
+    if not window.decides(net):
+        _shade_heights(axes, net, box, colour_bar, values)
         return {}
-    largest, entries = net(X).argmax(axis=1).reshape(x.shape), {}
-    for index in np.unique(largest).tolist():
-        colour = to_rgba(window.output_colours(net)[index % len(SERIES)], 0.3)
-        axes.contourf(x, y, largest == index, [0.5, 1.5], colors=[colour])
-        entries[net.outputs[index]] = Patch(facecolor=colour)
-    return entries
+    # With a class more than there are outputs, the first is where none fires.
+    names = [str(label) for label in net.classes or net.outputs]
+    spare = len(names) - len(net.outputs)
+    colours = [to_rgba(SERIES[k % len(SERIES)], 0.35) for k in range(len(names))]
+    if len(names) == 1 or (lit and len(net.outputs) == 1):
+        colours = [to_rgba(PAPER)] * spare + [to_rgba(LIT)]
+    if shapes is None:
+        x, y, X = _grid(box, 400)
+        fires = as_decisions(as_classifier(net), net(X))
+        kinds = np.where(fires.any(axis=1), fires.argmax(axis=1) + spare, spare - 1)
+        for kind in np.unique(kinds[kinds >= 0]).tolist():
+            inside = (kinds == kind).reshape(x.shape)
+            axes.contourf(x, y, inside, [0.5, 1.5], colors=[colours[kind]])
+    else:
+        if spare:
+            rest = _whole(box).difference(shapely.union_all(shapes))
+            axes.add_artist(PathPatch(_path(rest), fc=colours[0], lw=0, zorder=0.9))
+        for shape, colour in zip(shapes, colours[spare:]):
+            axes.add_artist(PathPatch(_path(shape), fc=colour, ec=INK, lw=1.2, zorder=1))
+    keys = {name: Patch(facecolor=colour) for name, colour in zip(names, colours)}
+    return keys if 1 < len(keys) <= len(SERIES) else {}
+
+
+def _shade_heights(
+    axes: Axes, net: Network, box: Array, colour_bar: bool, values: Array | None
+) -> None:
+    x, y, X = _grid(box, 400)
+    heights = net(X).reshape(x.shape).astype(float)
+    reached = np.append(heights, () if values is None else values)
+    levels = MaxNLocator(10).tick_values(reached.min(), reached.max())
+    contours = axes.contourf(x, y, heights, levels, cmap=_HEIGHTS)
+    if colour_bar:
+        bar = axes.figure.colorbar(contours, ax=axes, shrink=0.8)
+        bar.set_label(shown(net.outputs[0]), **plain())
 
 
 def draw_lines(axes: Axes, net: Network, box: Array, **style: Any) -> list[Any]:
@@ -192,21 +263,25 @@ def draw_lines(axes: Axes, net: Network, box: Array, **style: Any) -> list[Any]:
     return cuts
 
 
-def scatter(axes: Axes, points: window.Points) -> dict[str, Any]:
-    size = float(np.clip(4000 / len(points.X), 6, 70))
-    return {
-        str(label): axes.scatter(
-            points.X[points.kinds == kind, 0],
-            points.X[points.kinds == kind, 1],
-            s=size,
-            color=SERIES[kind % len(SERIES)],
-            marker=_MARKERS[kind % len(_MARKERS)],
-            edgecolors=INK,
-            linewidths=0.5,
-            zorder=3,
-        )
-        for kind, label in enumerate(points.classes)
-    }
+def with_points(
+    axes: Axes, net: Network, points: window.Points, entries: dict[str, Any], largest: float = 70
+) -> dict[str, Any]:
+    """Draw rows over a shaded plane. Gives the legend's entries, with each class's marker."""
+    some = slice(None, None, 1 + len(points.X) // _MOST_POINTS)
+    X, kinds, values = points.X[some], points.kinds[some], points.values(net)
+    size = float(np.clip(largest * 60 / len(X), min(6, largest), largest))
+    look: dict[str, Any] = {"edgecolors": INK, "linewidths": 0.5, "zorder": 3}
+    if values is not None:  # in the colours of the contours, so that an error shows as a contrast
+        scales = (each.norm for each in axes.collections if isinstance(each, ContourSet))
+        axes.scatter(*X.T, size, values[some], cmap=_HEIGHTS, norm=next(scales, None), **look)
+        return entries
+    limits.require(len(points.classes), _MOST_CLASSES, "classes among the points")
+    entries = dict(entries)
+    for kind, label in enumerate(points.classes):
+        colour, marker = SERIES[kind % len(SERIES)], _MARKERS[kind % len(_MARKERS)]
+        dots = axes.scatter(*X[kinds == kind].T, size, colour, marker=marker, **look)
+        entries[str(label)] = (entries[str(label)], dots) if str(label) in entries else dots
+    return entries
 
 
 def _write_sums(axes: Axes, net: Network, box: Array, cuts: list[Any]) -> dict[str, Any]:

@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 
-from limen.drawing.plots.axes import given_or_new, name_axes
+from limen.drawing.plots.axes import name_axes, panels
 from limen.drawing.style import AMBER, BLUE
 from limen.support.numbers import Array
 
@@ -28,7 +28,7 @@ def sample_pictures(
     samples = samples[:_MOST_PICTURES]
     sets = {"samples": samples} if data is None else {"data": data, "samples": samples}
     low, high = min(map(np.min, sets.values())), max(map(np.max, sets.values()))
-    for axes, (title, rows) in zip(_panels(ax, 1, len(sets)), sets.items()):
+    for axes, (title, rows) in zip(panels(ax, 1, len(sets)), sets.items()):
         greys = (rows[: len(samples)].astype(float) - float(low)) / (float(high) - float(low) or 1)
         greys = 1 - greys if samples.dtype == bool else greys
         sheet = _sheet(greys.reshape(len(greys), *shape[:2], -1), 1.6 / len(sets))
@@ -45,29 +45,26 @@ def sample_points(
     sets = {title: rows.astype(float) for title, rows in sets.items()}
     pairs = list(combinations(range(min(len(names), _MOST_COLUMNS)), 2))
     if not pairs:
-        panels = _panels(ax, 1, 1)
-        _histogram(panels[0], sets, names[0])
+        grid = panels(ax, 1, 1)
+        _histogram(grid[0], sets, names[0])
     elif len(pairs) == 1:  # side by side, so that neither hides the other
-        panels = _panels(ax, 1, len(sets), sharex=True, sharey=True)
-        for axes, (title, rows) in zip(panels, sets.items()):
+        grid = panels(ax, 1, len(sets))
+        for axes in grid[1:]:
+            axes.sharex(grid[0])
+            axes.sharey(grid[0])
+            axes.tick_params(labelleft=False)
+        for axes, (title, rows) in zip(grid, sets.items()):
             _scatter(axes, {title: rows}, names, 0, 1)
             axes.set_title(title)
         return
     else:
-        panels = _panels(ax, len(pairs) // 3, 3)
-        for axes, pair in zip(panels, pairs):
+        grid = panels(ax, len(pairs) // 3, 3)
+        for axes, pair in zip(grid, pairs):
             _scatter(axes, sets, names, *pair)
-    handles = panels[0].get_legend_handles_labels()
-    panels[0].figure.legend(
+    handles = grid[0].get_legend_handles_labels()
+    grid[0].figure.legend(
         *handles, loc="outside upper center", ncols=2, frameon=False, markerscale=2
     )
-
-
-def _panels(ax: Axes | None, rows: int, columns: int, **sharing: bool) -> list[Any]:
-    axes = given_or_new(ax)
-    grid = axes.get_subplotspec().subgridspec(rows, columns)
-    axes.remove()
-    return list(grid.subplots(squeeze=False, **sharing).flat)
 
 
 def _sheet(pictures: Array, aspect: float) -> Array:

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from limen import drawing, exporters
-from limen.drawing.views import VIEWS
 from limen.support.errors import OptionError, excerpt
 from limen.syntax import archive
 from limen.workbench.jobs.networks import Held, network_of
@@ -38,7 +37,7 @@ def save(
         elif ending in exporters.FORMATS:
             summary = exporters.export(net, path).summary
         else:
-            known = VIEWS.get(view, ()) if view else drawing.options_of(view, ending)
+            known = drawing.options_of(view, ending)
             options: dict[str, Any] = {}
             words = ["limen", "draw", "network.net", *(["--view", view] if view else [])]
             if task is not None and "spec" in known:
