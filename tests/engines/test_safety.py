@@ -1,5 +1,6 @@
 """Saves that are cut short, and one network in several threads and processes."""
 
+import gc
 import io
 import os
 import signal
@@ -14,6 +15,7 @@ import pytest
 import limen
 from limen import Network
 from limen.cli import main
+from limen.engines.machine_code import WHOLE, Code, address_of
 from limen.engines.planner import Offer
 from limen.network import reference
 
@@ -103,6 +105,19 @@ def test_threads_and_forks_from_the_first_call(name, compiled, monkeypatch):
         assert all(pool.map(at_once, range(len(jobs))))
     if hasattr(os, "fork"):
         assert in_a_child(lambda: is_right(0) and is_right(1, fresh)) == 0
+
+
+def test_machine_code_outlives_the_cache_that_lost_it():
+    """As when two threads compile at once, and the second one's kernel replaces the first."""
+    inner, outer = Code(1), Code(1)
+    inner.store(inner.arguments[0], inner.of(WHOLE, 42))
+    callee = inner.compile()
+    outer.call(outer.of(WHOLE, callee.address), outer.arguments[0])
+    call, place = outer.compile(callees=[callee]).call, np.zeros(1, np.int64)
+    del callee
+    gc.collect()
+    call(address_of(place))
+    assert place[0] == 42
 
 
 def test_threads_that_load_the_kernels_at_once_and_outlive_the_main_thread():

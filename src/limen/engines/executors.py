@@ -44,8 +44,8 @@ def interpreter() -> Kernel:
     return code.compile()
 
 
-def straight_line(program: RegisterProgram) -> list[Kernel]:
-    """A kernel for this program alone, and after it the parts that it calls.
+def straight_line(program: RegisterProgram) -> Kernel:
+    """A kernel for this program alone, which calls its parts in turn.
 
     Values stay in the processor's own registers, and negations cost nothing on most processors.
     """
@@ -63,7 +63,7 @@ def straight_line(program: RegisterProgram) -> list[Kernel]:
     for offset in code.range(0, REGISTER_BYTES, _SLICE.size):
         for part in reversed(parts):
             code.call(code.of(offset.type, part.address), code.arguments[2] + offset)
-    return [code.compile(), *parts]
+    return code.compile(callees=parts)
 
 
 def _part(steps: list[list[int]], needed: set[int]) -> Kernel:

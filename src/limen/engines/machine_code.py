@@ -221,11 +221,11 @@ class Code:
         yield
         self.lines += [f"br label %{after}", f"{after}:"]
 
-    def compile(self, result: Value | int = 0) -> Kernel:
+    def compile(self, result: Value | int = 0, callees: Sequence[Kernel] = ()) -> Kernel:
         head = f"define i64 @kernel({', '.join(map(str, self.arguments))}) nounwind {{"
         body = [*self._reserved, *self.lines, f"ret {self.of(WHOLE, result)}"]
         text = "\n".join([*sorted(self._declared), head, *body, "}"])
-        return Kernel(text, len(self.arguments))
+        return Kernel(text, len(self.arguments), callees)
 
     def _pointer(self, address: Value) -> str:
         return str(self.emit(Type("ptr"), f"inttoptr {address} to ptr"))
@@ -236,9 +236,13 @@ class Code:
 
 @final
 class Kernel:
-    """A compiled function. `call` takes integers, bytes or ctypes arrays, and frees the GIL."""
+    """A compiled function. `call` takes integers, bytes or ctypes arrays, and frees the GIL.
 
-    def __init__(self, text: str, n_arguments: int) -> None:
+    `call` keeps the code alive, and that of the `callees`. A cache would not: of two threads that
+    fill one at once, the first loses its entry.
+    """
+
+    def __init__(self, text: str, n_arguments: int, callees: Sequence[Kernel]) -> None:
         llvm = _llvm()
         machine = llvm.Target.from_default_triple().create_target_machine(
             cpu=llvm.get_host_cpu_name(), features=_host_features(), opt=1, jit=True
@@ -247,11 +251,12 @@ class Kernel:
         passes = llvm.create_new_module_pass_manager()
         passes.add_sroa_pass()  # which keeps variables in registers
         passes.run(module, llvm.create_pass_builder(machine, llvm.PipelineTuningOptions()))
-        self._owner = llvm.create_mcjit_compiler(module, machine)  # of the code's memory
-        self._owner.finalize_object()
-        self.address: int = self._owner.get_function_address("kernel")
+        owner = llvm.create_mcjit_compiler(module, machine)  # of the code's memory
+        owner.finalize_object()
+        self.address: int = owner.get_function_address("kernel")
         signature = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * n_arguments)
         self.call: Callable[..., int] = signature(self.address)
+        vars(self.call)["kept"] = owner, callees
 
 
 @cache

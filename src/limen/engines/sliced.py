@@ -64,7 +64,7 @@ class GateProgram:
         return assemble(*self.lowered)
 
     @cached_property
-    def straight_line(self) -> list[Kernel]:
+    def straight_line(self) -> Kernel:
         return executors.straight_line(self.program)
 
     def evaluate(self, patterns: Sequence[int], ones: int) -> list[int]:
@@ -76,7 +76,7 @@ class GateProgram:
         """The offers, where moving a row in and out takes so many seconds."""
         for name, debts, executor, per_gate in (
             ("interpreter", self.interpreting, executors.interpreter, 1.5e-12),
-            ("straight line", self.compiling, lambda: self.straight_line[0], 1.5e-13),
+            ("straight line", self.compiling, lambda: self.straight_line, 1.5e-13),
         ):
             if name == "interpreter" or self.size <= _MOST_STRAIGHT_GATES:
                 row = per_row + self.size * per_gate
