@@ -62,6 +62,10 @@ TEXTS = {
     "a.logic": "inputs: a b c\ns = a ^ ~b -> c; k = majority(a, b, s) | a + 2*b == 1 & k[t-1]\n",
     "a.region": "u = x - 1\ninside = 0 <= x < 2*y & u**2 + y^2 <= 4 | not y > -1.5\n",
     "a.function": "u = exp(-x^2)/2; y = max(u, sin(2*pi*x)) + sqrt(x + 1)**3 - abs(x)",
+    "a.vnnlib": "; note\n(declare-const X_0 Real)\n(declare-fun X_1 () Real)\n"
+    "(declare-const Y_0 Real)\n(assert (<= -1 X_0 0.5))\n(assert (>= X_1 (- 2e-1)))\n"
+    "(assert (< X_1 (/ 1 3)))\n(assert (or (and (>= Y_0 1) (not (= X_0 0)))\n"
+    "(<= (+ (* 2 Y_0) (abs X_1)) -3)))\n(check-sat)\n",
     "a.regex": r"(?i)^(a|[^b-d]\d)*?x{2,3}(?:\.|é+)?$",
     "a.pla": ".i 3\n.o 2\n.ilb a b c\n.ob y z\n.type fr\n.p 2\n1-0 1-\n011 01\n.e\n",
     "a.blif": ".model top\n.inputs a c\n.outputs y q\n.subckt not x=a y=n\n.names n q y\n1- 1\n"
@@ -167,6 +171,9 @@ def use(path):
             return False
         if isinstance(found, limen.Network):
             _use_network(found, path.parent)
+        elif isinstance(found, limen.Property):
+            with contextlib.suppress(limen.LimenError):
+                limen.check(limen.Network.parse("real inputs: a, b; y = relu(a - b)"), found)
         elif found is not None:
             with contextlib.suppress(limen.LimenError):
                 _use_network(limen.build(found, effort=0), path.parent)

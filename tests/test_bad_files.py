@@ -47,6 +47,8 @@ PAST_A_LIMIT = {
     "arrows.logic": lambda: "a -> " * DEEP + "a",
     "powers.region": lambda: "x >= " + "1**" * DEEP + "1",
     "field.net": lambda: "y = a >= 1\nclasses: " + "[" * DEEP,
+    "deep.vnnlib": lambda: "(assert " + "(not " * DEEP,
+    "long.vnnlib": lambda: ";" * (32 << 20) + "\n",
     "a.json": lambda: "[" * DEEP,
     "a.wkt": lambda: "GEOMETRYCOLLECTION(" + "(" * DEEP,
     "a.svg": lambda: svg("<g>" * DEEP),

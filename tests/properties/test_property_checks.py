@@ -120,6 +120,11 @@ def test_an_activations_own_range_is_known_exactly():
         assert check(net.then(last), Property(text))
 
 
+def test_a_weight_that_underflows_gives_no_proof():
+    net = Network.parse("real inputs: a, b; y = a + b")
+    assert not check(net, Property("1e-200*1e-200*(a + b) <= 1e-120", (0, 1e300)))
+
+
 def test_two_networks():
     assert "within 1e-09" in check(LARGER, ALSO_LARGER, domain=SQUARE, tolerance=1e-9).detail
     assert check(LARGER, ALSO_LARGER, domain=SQUARE) and check(LARGER, ALSO_LARGER)

@@ -135,6 +135,18 @@ def test_a_learned_network_as_logic():
     assert small.is_boolean and small.n_units <= 2 and small.predict(X).tolist() == y.tolist()
 
 
+def test_columns_of_0s_and_1s_are_boolean_until_a_range_is_given():
+    X = BITS[:16, 4:]
+    net = MLPClassifier((16,), random_state=0).fit(np.tile(X, (20, 1)), np.tile(X.sum(1) >= 2, 20))
+    net = net.network_
+    assert "within 2 flips" in str(robust(net, [1, 1, 1, 1], 2)) and robust(net, [1, 1, 1, 1], 2)
+    assert sum(robust(net, [1, 1, 1, 1], 3).counterexample.inputs.values()) == 1
+    assert "within 0.1 " in robust(net, [1, 1, 1, 1], 0.1).detail
+    assert check(net, limen.Property('x0 & x1 -> "True" > 0.5'))
+    assert check(net, limen.Property("x0 == 0 | x0 == 1"))
+    assert not check(net, limen.Property("x0 == 0 | x0 == 1", {"x0": (0, 1)}))
+
+
 def test_a_wide_learned_network_against_a_formula():
     from limen.verify import driver
     from limen.verify.bounding.circuits import against_circuit

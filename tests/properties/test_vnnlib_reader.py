@@ -1,4 +1,6 @@
+import numpy as np
 import pytest
+from milp_oracle import network_of, random_layers
 
 import limen
 from limen import Network, check
@@ -31,6 +33,19 @@ def test_what_a_file_asserts_is_a_counterexample(assertions, status, write):
     assert check(NET, limen.read(write("p.vnnlib", HEAD + assertions))).status == status
 
 
+@pytest.mark.parametrize(("radius", "status"), [(0.001, "proved"), (0.5, "refuted")])
+def test_a_box_with_more_digits_than_a_float_has_is_as_easy(radius, status, write):
+    net = network_of(random_layers(0, (200, 20, 1)))
+    centre = np.random.default_rng(0).random(200)
+    lines = [f"(declare-const {name} Real)" for name in ("Y_0", *(f"X_{k}" for k in range(200)))]
+    for k, x in enumerate(centre):
+        lines.append(f"(assert (<= {x - radius:.25f} X_{k} {x + radius:.25f}))")
+    lines.append(f"(assert (>= Y_0 {net(centre)[0] + 3}))")
+    assert (
+        check(net, limen.read(write("p.vnnlib", "\n".join(lines))), effort=0.002).status == status
+    )
+
+
 def test_a_file_from_windows(write):
     text = (HEAD + BOX + "(assert (>= Y_0 2.1))").replace("\n", "\r\n").replace(" ", "\t")
     assert check(NET, limen.read(write("P.VNNLIB", text.encode("utf-16"))))
@@ -48,9 +63,12 @@ def test_a_file_from_windows(write):
         ("(declare-const X_1 Real) (assert (>= X_1 0))", "X_0 must be declared"),
         ("(declare-const speed Real)", "line 1: a declaration is"),
         ("(vnnlib-version <2.0>)", "VNN-LIB 1.0"),
+        (HEAD + BOX + "((assert (>= Y_0 3)))", "line 8: expected .declare-const"),
+        (HEAD + BOX + "(check-sat\n(assert (>= Y_0 3)))", "line 8: expected .declare-const"),
+        (HEAD + "(assert (>= Y_0 1e999))", "line 5: '1e999' is too large"),
         ("(" * 20_000, "nested more than"),
     ],
-    ids=range(10),
+    ids=range(13),
 )
 def test_faults_have_their_place(text, words, write):
     with pytest.raises(limen.LimenError, match=f"p.vnnlib.*{words}"):

@@ -48,21 +48,20 @@ class Closeness(Spec):
         wrong = np.flatnonzero(abs(actual - expected) > (problem.tolerance or 0)).tolist()
         if not wrong:
             return None
-        return Mismatch(
-            *({self.outputs[k]: side[k].item() for k in wrong} for side in (expected, actual))
+        wanted, got = (
+            {self.outputs[k]: own[k].item() for k in wrong} for own in (expected, actual)
         )
+        return Mismatch(wanted, got)
 
     def _by_bounds(self, problem: Problem[Any]) -> Outcome:
         net, tolerance = problem.net, problem.tolerance or 0
-        box, name = box_of(net, problem.domain)
+        box, name, boolean = box_of(net, problem.domain)
         order = np.argsort(problem.inputs).tolist()
-        if any(
-            net.real_inputs[own] and not real for own, real in zip(order, self.network.real_inputs)
-        ):
+        if not (boolean[order] | self.network.real_inputs).all():
             raise OptionError("an input is real in the network, and Boolean in the specification")
 
         def ask() -> Question:
-            query = query_over(net)
+            query = query_over(net, boolean)
             own, wanted = query.network(net, query.inputs), query.network(self.network, order)
             limits = [
                 total([Linear({own[k]: sign}), Linear({other: -sign}), constant(exact(tolerance))])

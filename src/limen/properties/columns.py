@@ -7,10 +7,11 @@ import numpy as np
 
 from limen.network.encoding import CategoryColumn, Column, NumberColumn, YesNoColumn
 from limen.network.network import Network
+from limen.properties.domains import query_over
 from limen.support.numbers import Array, exact
 from limen.syntax.linear import Linear, total
 from limen.verify.bounding.output_bounds import OutputBounds
-from limen.verify.bounding.query import Query, constant, signal
+from limen.verify.bounding.query import constant, signal
 from limen.verify.bounding.relaxations import IDENTITY
 
 _PROBED_CELLS = 1 << 22  # rows times signals that are run at once to rank the columns
@@ -24,20 +25,14 @@ class ColumnSpace:
     and at a gap a column holds its fill. The network reads those from units made here.
     """
 
-    def __init__(self, net: Network, row: Array, box: Array) -> None:
+    def __init__(self, net: Network, row: Array, box: Array, boolean: Array) -> None:
         encoding = net.meaning.encoding
         self._net, self._row = net, row.copy()
         self.names = net.inputs if encoding is None else encoding.names
         self._spans = encoding.spans if encoding else [range(k, k + 1) for k in range(len(row))]
         self._columns: Sequence[Column | None] = encoding.columns if encoding else [None] * len(row)
         self._box = np.array([np.minimum(box[0], row), np.maximum(box[1], row)])
-        boolean, categories = [not real for real in net.real_inputs], []
-        for column, span in zip(self._columns, self._spans):
-            if isinstance(column, CategoryColumn):
-                categories.append(span)
-            elif isinstance(column, NumberColumn) and column.bits and row[span.start] in (0, 1):
-                boolean[span.start] = set(self._box[:, span.start]) <= {0, 1}
-        self.query = Query(boolean, categories)
+        self.query = query_over(net, boolean & np.isin(row, (0, 1)))
 
         read = list(self.query.inputs)
         for column, span in zip(self._columns, self._spans):

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from numbers import Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,13 +18,23 @@ from limen.verify.problem import Domain
 _EXAMPLE = 'as in domain={"x0": (0, 1)}, or --domain x0=0:1'
 
 
-def query_over(net: Network) -> Query:
+class Extent(NamedTuple):
+    """The values that the inputs may take."""
+
+    box: Array  # (2, inputs)
+    name: str  # in a verdict
+    boolean: Array  # for each input
+
+
+def query_over(net: Network, boolean: Array | None = None) -> Query:
     """An empty query on the network's inputs, which knows its categories."""
+    if boolean is None:
+        boolean = np.logical_not(net.real_inputs)
     encoding, categories = net.meaning.encoding, []
     if encoding is not None:
         pairs = zip(encoding.columns, encoding.spans)
         categories = [span for column, span in pairs if isinstance(column, CategoryColumn)]
-    return Query([not real for real in net.real_inputs], categories)
+    return Query(boolean.tolist(), categories)
 
 
 def endless_box(net: Network) -> Array:
@@ -44,8 +54,8 @@ def own_box(net: Network) -> Array:
     return box
 
 
-def box_of(net: Network, domain: Domain | None, by_position: bool = False) -> tuple[Array, str]:
-    """(2, inputs), and its name in a verdict. Inputs that are left out keep to `own_box`.
+def box_of(net: Network, domain: Domain | None, by_position: bool = False) -> Extent:
+    """Inputs that are left out keep to `own_box`, and to 0 and 1 if the data held nothing else.
 
     A domain maps names to ranges, or lists a range for each input, or is one range for all.
     """
@@ -66,11 +76,21 @@ def box_of(net: Network, domain: Domain | None, by_position: bool = False) -> tu
     borrowed = (~given & net.real_inputs & np.isfinite(box[0])).any()
     source = "the network's own domain" if net.meaning.domain else "the data's range"
     if given.any():
-        return (
-            box,
-            f"the domain, and {source} for the other inputs" if borrowed else "the whole domain",
-        )
-    return box, source if borrowed else "all inputs"
+        title = f"the domain, and {source} for the other inputs" if borrowed else "the whole domain"
+    else:
+        title = source if borrowed else "all inputs"
+    bits = _learned_as_bits(net) & ~given
+    if bits.any():
+        title += ", with each column of 0s and 1s as Boolean"
+    return Extent(box, title, bits | np.logical_not(net.real_inputs))
+
+
+def _learned_as_bits(net: Network) -> Array:
+    bits, encoding = np.zeros(len(net.inputs), bool), net.meaning.encoding
+    if encoding is not None and net.meaning.domain is None:
+        for column, span in zip(encoding.columns, encoding.spans):
+            bits[span.start] = isinstance(column, NumberColumn) and column.bits
+    return bits
 
 
 def checked_range(name: object, ends: Any) -> tuple[float, float]:

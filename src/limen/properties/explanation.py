@@ -155,8 +155,8 @@ def explain(
 def _explain_row(
     net: Network, row: Array, domain: Domain | None, allowance: Allowance
 ) -> Explanation:
-    labelling, (box, range_name) = Labelling(net), box_of(net, domain)
-    label, space = labelling.at(row), ColumnSpace(net, row, box)
+    labelling, (box, range_name, boolean) = Labelling(net), box_of(net, domain)
+    label, space = labelling.at(row), ColumnSpace(net, row, box, boolean)
     claim = labelling.claim(space.query, space.outputs, label)
 
     def set_free(columns: list[int], share: float) -> Finding:
@@ -187,9 +187,11 @@ def _explain_row(
 
     others = f"all values of the other {counted(len(free), 'column')}"
     within = "" if range_name == "all inputs" else f" in {range_name}"
-    proof = Proof(WholeDomain(name=others + within), "by branch and bound").adding(
-        arithmetic_of(net)
-    )
+    if free:
+        proof = Proof(WholeDomain(name=others + within), "by branch and bound")
+        proof = proof.adding(arithmetic_of(net))
+    else:
+        proof = Proof(WholeDomain(name="this row alone"), "it was run")
     cells, names = space.cells(row), space.names
     return Explanation(
         label,

@@ -59,10 +59,11 @@ def bounds(
     allowance = checked_allowance((1 if effort is None else effort), time_limit)
     if time_limit is None:
         allowance = allowance.part(_EFFORT_SHARE)
-    (low, high), query = box_of(net, domain)[0], query_over(net)
+    (low, high), _, boolean = box_of(net, domain)
+    query = query_over(net, boolean)
     if len(endless := np.flatnonzero(~np.isfinite(high - low))):
         raise endless_error(net, endless.tolist())
-    low, high = np.where(net.real_inputs, [low, high], [np.ceil(low), np.floor(high)])
+    low, high = np.where(boolean, [np.ceil(low).clip(0), np.floor(high).clip(max=1)], [low, high])
     signals = query.network(net, query.inputs)
     outputs = OutputBounds(query, signals)
     least, most = outputs.over(low[None], high[None])

@@ -9,14 +9,15 @@ from typing import Any, final
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limen.network.encoding import CategoryColumn, NumberColumn
+from limen.network.encoding import CategoryColumn
 from limen.network.network import Network
+from limen.network.rows import takes_bits
 from limen.network.verdict import Verdict
 from limen.properties.domains import query_over
 from limen.properties.labelling import Labelling, one_row
 from limen.support import progress
 from limen.support.errors import OptionError, counted, excerpt, listed
-from limen.support.numbers import Array, exact
+from limen.support.numbers import Array, Exact, exact
 from limen.syntax.linear import Linear
 from limen.verify.bounding.logic import ALWAYS
 from limen.verify.bounding.prover import Question, by_bounds
@@ -49,7 +50,8 @@ def robust(
     radius : float, mapping or array
         How far each number may move, in its column's own units: one radius for all, or one for
         each column, by name or in order. Columns that a mapping leaves out, categories, yes-or-no
-        columns and gaps are held fixed. If every input is Boolean, it is how many may be flipped.
+        columns and gaps are held fixed. If every input is Boolean, or was only ever 0 or 1 in the
+        data, a whole number is how many may be flipped.
     effort : float, optional
         The work allowed, as a multiple of the default.
     time_limit : float, optional
@@ -92,8 +94,9 @@ class Robustness(Spec):
         self._labelling, self._row = Labelling(net), row
         self.label = self._labelling.at(row)
         self._flips: int | None = None
-        if any(net.real_inputs):
-            radii = [*map(exact, _radii(net, row, radius).tolist())]
+        held = _held_fixed(net, row)
+        if not _is_in_flips(net, row, radius):
+            radii = [*map(exact, (_radii(net, radius) * ~held).tolist())]
             centre = [*map(exact, row.tolist())]
             # In decimals, so that 0.1 + 0.7 reaches 0.8.
             self._box = np.array(
@@ -106,9 +109,10 @@ class Robustness(Spec):
                     "the inputs are Boolean, so the radius is a whole number of flips"
                 )
             self._flips = min(int(float(radius)), len(row))
-            self._box = np.where(_in_categories(net), row, [[0.0], [1.0]])
+            self._box = np.where(held, row, [[0.0], [1.0]])
             near = counted(self._flips, "flip")
-        self._scope = WholeDomain(name=f"all inputs within {near}")
+        but = ", with categories and gaps held fixed" if held.any() else ""
+        self._scope = WholeDomain(name=f"all inputs within {near}{but}")
 
     def construct(self, **options: Any) -> Network:
         raise OptionError("robustness is checked, not built")
@@ -153,11 +157,12 @@ class Robustness(Spec):
 
     def _by_bounds(self, problem: Problem[Any]) -> Outcome:
         def ask() -> Question:
-            query = query_over(problem.net)
+            boolean = None if self._flips is None else np.ones(len(self._row), bool)
+            query = query_over(problem.net, boolean)
             outputs = query.network(problem.net, query.inputs)
             near = ALWAYS
             if self._flips is not None:
-                kept = {k: 1 if bit else -1 for k, bit in enumerate(self._row.tolist())}
+                kept: dict[int, Exact] = {k: 1 if bit else -1 for k, bit in enumerate(self._row)}
                 near = query.positive(Linear(kept, self._flips - int(self._row.sum())))
             claim = query.any_of([~near, self._labelling.claim(query, outputs, self.label)])
             return Question(query, claim, *self._box)
@@ -165,23 +170,29 @@ class Robustness(Spec):
         return by_bounds(problem, ask, self._scope)
 
 
-def _in_categories(net: Network) -> Array:
-    """The inputs that stand for a category or a gap."""
+def _is_in_flips(net: Network, row: Array, radius: Radius) -> bool:
+    """A network that was learned from 0s and 1s takes other numbers too, and so other radii."""
+    if not any(net.real_inputs):
+        return True
+    is_whole = isinstance(radius, Real) and radius % 1 == 0
+    return is_whole and takes_bits(net) and bool(np.isin(row, (0, 1)).all())
+
+
+def _held_fixed(net: Network, row: Array) -> Array:
+    """The inputs that stand for a category or a gap, and those that a gap has filled."""
     held, encoding = np.zeros(len(net.inputs), bool), net.meaning.encoding
     for column, span in zip(encoding.columns, encoding.spans) if encoding else ():
-        held[span.start + (not isinstance(column, CategoryColumn)) : span.stop] = True
+        held[span] = True
+        held[span.start] = isinstance(column, CategoryColumn) or (column.flag and row[span[-1]])
     return held
 
 
-def _radii(net: Network, row: Array, radius: Radius) -> Array:
+def _radii(net: Network, radius: Radius) -> Array:
     """How far each input may move."""
-    encoding, moves = net.meaning.encoding, np.array(net.real_inputs)
+    encoding = net.meaning.encoding
     places = {name: place for place, name in enumerate(net.inputs)}
     if encoding is not None:
         places = {name: span.start for name, span in zip(encoding.names, encoding.spans)}
-        for column, span in zip(encoding.columns, encoding.spans):
-            if isinstance(column, NumberColumn) and column.flag and row[span[-1]]:
-                moves[span.start] = False
     numbers = [name for name, place in places.items() if net.real_inputs[place]]
     given: Any = radius
     if hasattr(given, "keys"):
@@ -195,9 +206,9 @@ def _radii(net: Network, row: Array, radius: Radius) -> Array:
         given = dict(zip(places if len(given) == len(places) else numbers, given))
     else:
         raise OptionError(f"give one radius, or one for each of the {len(places):,} columns")
-    radii = np.zeros(len(row))
+    radii = np.zeros(len(net.inputs))
     for name, size in given.items():
         if not isinstance(size, Real) or not 0 <= float(size) < math.inf:
             raise OptionError(f"a radius is a number from 0, not {excerpt(size)}")
         radii[places[name]] = size
-    return radii * moves
+    return radii * net.real_inputs

@@ -91,12 +91,12 @@ class Property(Spec):
         net, places = problem.net, self.conditions.places(problem.net)
         domain = self.domain if problem.domain is None else problem.domain
         if self.inputs and domain is None:  # a VNN-LIB file bounds its inputs itself
-            box, name = endless_box(net), "the whole domain"
+            box, name, boolean = endless_box(net), "the whole domain", None
         else:
-            box, name = box_of(net, domain, by_position=bool(self.inputs))
+            box, name, boolean = box_of(net, domain, by_position=bool(self.inputs))
 
         def ask() -> Question:
-            query = query_over(net)
+            query = query_over(net, boolean)
             signals = query.inputs + query.network(net, query.inputs)
             return Question(
                 query, self.conditions.truth(query, lambda n: signal(signals[places(n)])), *box

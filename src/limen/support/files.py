@@ -61,12 +61,13 @@ def read_bytes(path: FilePath) -> bytes:
         return read_rest(file)
 
 
-def read_rest(file: BinaryIO) -> bytes:
+def read_rest(file: BinaryIO, limit: int | None = None) -> bytes:
     """A pipe or a device has no size, so what it gives is counted too."""
-    limits.require(os.fstat(file.fileno()).st_size, limits.FILE_BYTES, "bytes")
+    limit = limit or limits.FILE_BYTES
+    limits.require(os.fstat(file.fileno()).st_size, limit, "bytes")
     data = io.BytesIO()
     while data.write(file.read(1 << 20)):
-        limits.require(data.tell(), limits.FILE_BYTES, "bytes")
+        limits.require(data.tell(), limit, "bytes")
     return data.getvalue()
 
 

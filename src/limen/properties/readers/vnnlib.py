@@ -4,6 +4,7 @@ A file asserts what a counterexample would be, so the property is that its asser
 hold. X_0, X_1, ... are the network's inputs and Y_0, Y_1, ... its outputs, in order.
 """
 
+import math
 import re
 from collections.abc import Iterator
 from fractions import Fraction
@@ -22,7 +23,9 @@ _NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]{1,3})?", re.I
 _VARIABLE = re.compile(r"([XY])_(0|[1-9][0-9]{0,8})")
 _CHAINS = {sign: sign for sign in ("<=", ">=", "<", ">", "+", "-", "*", "/")} | {"=": "=="}
 _CALLS = {name: name for name in ("and", "or", "xor", "abs")} | {"=>": "implies"}
-_IGNORED = ("set-logic", "set-info", "set-option", "check-sat", "get-model", "exit")
+_WITH_ATTRIBUTES = ("set-info", "set-option")
+_IGNORED = (*_WITH_ATTRIBUTES, "set-logic", "check-sat", "get-model", "exit")
+_NO_COMMAND = "expected (declare-const X_0 Real) or (assert ...) of VNN-LIB 1.0"
 
 
 class _Form(NamedTuple):
@@ -35,7 +38,9 @@ class _Form(NamedTuple):
 def read_vnnlib(path: files.FilePath) -> Conditions:
     """The property in a file."""
     with located(path):
-        return parse_vnnlib(files.read_text(path))
+        with files.opened(path) as file:
+            data = files.read_rest(file, limits.PROPERTY_BYTES)
+        return parse_vnnlib(files.as_text(data))
 
 
 def parse_vnnlib(text: str) -> Conditions:
@@ -48,9 +53,7 @@ def parse_vnnlib(text: str) -> Conditions:
         elif command == "assert" and len(rest) == 1:
             assertions.append(_operand(rest[0], declared, line))
         elif command not in _IGNORED:
-            raise ReadError(
-                "expected (declare-const X_0 Real) or (assert ...) of VNN-LIB 1.0", line
-            )
+            raise ReadError(_NO_COMMAND, line)
     if not assertions:
         raise ReadError("there is no (assert ...) here")
     counts = [sum(name[0] == letter for name in declared) for letter in "XY"]
@@ -76,10 +79,13 @@ def _commands(text: str, declared: set[str]) -> Iterator[_Form]:
                 open_forms[-1].parts.append(token)
             else:
                 form = open_forms.pop()
-                if not open_forms and form.parts:
-                    yield form
-                elif open_forms and open_forms[0].parts[:1] == ["assert"]:
+                if not open_forms:
+                    if form.parts:
+                        yield form
+                elif (command := [*open_forms[0].parts[:1], ""][0]) == "assert":
                     open_forms[-1].parts.append(_expression(form, declared))
+                elif form.parts and command not in _WITH_ATTRIBUTES:
+                    raise ReadError(_NO_COMMAND, open_forms[0].line)
     if open_forms:
         raise ReadError("this bracket is never closed", open_forms[0].line)
 
@@ -113,6 +119,8 @@ def _operand(part: str | Expression, declared: set[str], line: int) -> Expressio
         return Literal(int(part == "true"))
     if _NUMBER.fullmatch(part):
         limits.require(len(part), limits.DIGITS, "digits", line)
+        if math.isinf(float(part)):
+            raise ReadError(f"{excerpt(part)} is too large for float64", line)
         return Literal(exact(Fraction(part)))
     fault = "is not declared" if _VARIABLE.fullmatch(part) else "is not a number, X_0 or Y_0"
     raise ReadError(f"{excerpt(part)} {fault}", line)

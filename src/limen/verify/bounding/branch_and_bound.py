@@ -4,9 +4,7 @@ The cases of a box share its bounds. They take turns, so that one hard proof can
 case's counterexample, and between their turns the shared bounds are tightened.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 from typing import final
 
 import numpy as np
@@ -14,13 +12,14 @@ import numpy as np
 from limen.network.verdict import Status
 from limen.support import progress
 from limen.support.errors import counted
-from limen.support.numbers import Array, as_float, survives_float
+from limen.support.numbers import Array
+from limen.verify.bounding.boxes import BoxedCase, in_boxes
 from limen.verify.bounding.budget import Allowance, BudgetSpent
 from limen.verify.bounding.case_search import FEW_INPUTS, CaseSearch, Task, in_turns
 from limen.verify.bounding.counterexamples import CounterexampleFound, Replay
 from limen.verify.bounding.layers import LayerGraph, in_layers
 from limen.verify.bounding.linear_bounds import tighten
-from limen.verify.bounding.logic import Cases, Inequality
+from limen.verify.bounding.logic import Cases
 from limen.verify.bounding.query import Query
 from limen.verify.bounding.refinement import most_splits, refine
 from limen.verify.bounding.subproblems import Subproblems
@@ -30,6 +29,10 @@ _FIRST_SPLITS, _GROWTH = 2, 4  # of the tree of each bound, from one tightening 
 _WORTHWHILE = 0.9  # tightening paid if it left at most this share of the units' gaps
 # The cases' turn, as a multiple of the last tightening's work.
 _TURN_IF_IT_PAID, _TURN_IF_NOT = 0.5, 8
+
+
+class _AtAnEdge(Exception):
+    """The search must start again, with the cases' edges among their conditions."""
 
 
 @final
@@ -54,52 +57,77 @@ def search(
         If an input has no range, and the network is too large or too smooth to do without.
     """
     boolean = np.array(query.boolean[: len(query.inputs)], bool)
-    boxed = [_boxed(case, low, high, boolean, query.categories) for case in cases]
-    boxed = [(rest, least, most) for rest, least, most in boxed if (least <= most).all()]
-    conditions = list(dict.fromkeys(each for rest, _, _ in boxed for each in rest))
-    if not conditions:
-        return Finding("proved", 0)
-    layers = in_layers(query.neurons, len(low), [query.condition(each) for each in conditions])
-    strict = np.array([each.strict for each in conditions])
-    graph = LayerGraph(tuple(layers), strict, boolean, query.categories)
-    places = {each: graph.conditions.start + k for k, each in enumerate(conditions)}
-
     searches: list[CaseSearch] = []
-    by_box: dict[bytes, list[CaseSearch]] = {}
-    tasks = []
-    for rest, least, most in boxed:
-        searches.append(
-            CaseSearch(graph, [places[k] for k in rest], query.neurons, replay, allowance)
-        )
-        if (key := least.tobytes() + most.tobytes()) not in by_box:
-            tasks.append(_search_box(graph, least, most, by_box.setdefault(key, []), allowance))
-        by_box[key].append(searches[-1])
 
-    status: Status = "proved"
-    reason, point = "", None
-    try:
+    def attempt(boxed: list[BoxedCase]) -> None:
+        graph, conditions = _graph_of(query, boolean, boxed)
+        by_box: dict[bytes, list[CaseSearch]] = {}
+        tasks = []
+        for case, own in zip(boxed, conditions):
+            searches.append(CaseSearch(graph, own, query.neurons, _inside(case, replay), allowance))
+            if (key := case.outer.tobytes()) not in by_box:
+                tasks.append(_search_box(graph, case.outer, by_box.setdefault(key, []), allowance))
+            by_box[key].append(searches[-1])
         with np.errstate(all="ignore"), progress.task("proving", 1) as advance:
             shown = allowance.used
             for _ in in_turns(tasks, allowance):
                 used = allowance.used
                 advance(used - shown)
                 shown = used
-        if any(each.is_tied for each in searches):
-            status, reason = (
-                "unknown",
-                "because somewhere it holds or fails by less than a rounding",
-            )
+
+    def splits() -> int:
+        return sum(each.splits for each in searches)
+
+    try:
+        boxed = in_boxes(cases, np.array([low, high]), boolean, query.categories, allowance)
+        try:
+            if boxed:
+                attempt(boxed)
+        except _AtAnEdge:
+            searches.clear()
+            attempt([case._replace(edges=[], rest=case.rest + case.edges) for case in boxed])
     except CounterexampleFound as found:
-        status, point = "refuted", found.point
+        return Finding("refuted", splits(), point=found.point)
     except BudgetSpent:
-        splits = counted(sum(each.splits for each in searches), "split")
-        status, reason = "unknown", f"after {splits}, with no counterexample found"
-    return Finding(status, sum(each.splits for each in searches), reason, point)
+        reason = f"after {counted(splits(), 'split')}, with no counterexample found"
+        return Finding("unknown", splits(), reason)
+    if any(each.is_tied for each in searches):
+        reason = "because somewhere it holds or fails by less than a rounding"
+        return Finding("unknown", splits(), reason)
+    return Finding("proved", splits())
+
+
+def _graph_of(
+    query: Query, boolean: Array, boxed: list[BoxedCase]
+) -> tuple[LayerGraph, list[list[int]]]:
+    """The units that the cases read, and the signals of each case's conditions."""
+    conditions = list(dict.fromkeys(each for case in boxed for each in case.rest))
+    last = [query.condition(each) for each in conditions]
+    strict = np.array([each.strict for each in conditions])
+    layers = tuple(in_layers(query.neurons, len(boolean), last))
+    graph = LayerGraph(layers, strict, boolean, query.categories)
+    places = {each: graph.conditions.start + k for k, each in enumerate(conditions)}
+    return graph, [[places[each] for each in case.rest] for case in boxed]
+
+
+def _inside(case: BoxedCase, replay: Replay) -> Replay:
+    """Edges would slow a search, so they are left out until a point fails just beyond one."""
+    if not case.edges:
+        return replay
+
+    def replay_inside(point: Array, low: Array, high: Array) -> Array:
+        low, high = case.inner
+        if (low > high).any() or (accepted := replay(point.clip(low, high), low, high)) is None:
+            raise _AtAnEdge
+        return accepted
+
+    return replay_inside
 
 
 def _search_box(
-    graph: LayerGraph, low: Array, high: Array, searches: list[CaseSearch], allowance: Allowance
+    graph: LayerGraph, box: Array, searches: list[CaseSearch], allowance: Allowance
 ) -> Task:
+    low, high = box
     root = Subproblems.of_boxes(graph, low[None], high[None])
     is_finite = np.isfinite(high - low).all()
     if is_finite:
@@ -133,29 +161,3 @@ def _for_a_while(task: Task, work: int, allowance: Allowance) -> Task:
         yield
         if allowance.work >= end:
             return
-
-
-def _boxed(
-    case: Sequence[Inequality], low: Array, high: Array, boolean: Array, categories: Sequence[Array]
-) -> tuple[list[Inequality], Array, Array]:
-    """The box that a case's bounds on single inputs leave, and the case's other inequalities."""
-    low, high, rest = low.astype(float), high.astype(float), []
-    for each in case:
-        if len(each.terms) != 1 or each.terms[0][0] >= len(low):
-            rest.append(each)
-            continue
-        ((place, weight),) = each.terms
-        level = -each.constant * weight if abs(weight) == 1 else -Fraction(each.constant) / weight
-        end, precise = as_float(level), survives_float(level)
-        if not precise:
-            end = np.nextafter(end, -np.inf if weight > 0 else np.inf)
-        if each.strict or not precise:
-            rest.append(each)
-        if weight > 0:
-            low[place] = max(low[place], end)
-        else:
-            high[place] = min(high[place], end)
-    low[boolean], high[boolean] = np.ceil(low[boolean].clip(0)), np.floor(high[boolean].clip(max=1))
-    for members in categories:
-        high[members] *= low[members].sum() <= low[members]
-    return rest or [Inequality((), 1, strict=False)], low, high

@@ -27,7 +27,7 @@ def is_exactly_solvable(graph: LayerGraph, low: Array, high: Array) -> bool:
     kinds = [layer.relaxation for layer in graph.layers]
     flat = all(kind in (IDENTITY, HINGE) or isinstance(kind, Jump) for kind in kinds)
     free = np.count_nonzero(low[graph.inputs] < high[graph.inputs])
-    return flat and free <= _MOST_INPUTS and graph.n_weights <= _MOST_WEIGHTS
+    return flat and int(free) <= _MOST_INPUTS and graph.n_weights <= _MOST_WEIGHTS
 
 
 @final
@@ -59,7 +59,7 @@ class PieceEnumeration:
             if signal:
                 values[self._origins[signal - 1]] = last
             if signal == graph.n_signals:
-                inner = [(form, form[:-1].any()) for form, _ in constraints]
+                inner = [(form, bool(form[:-1].any())) for form, _ in constraints]
                 point = point if (found := self._solution(inner)) is None else found
                 yield np.array([float(values[k] @ point) for k in range(graph.inputs.stop)])
                 continue

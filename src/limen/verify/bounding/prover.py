@@ -66,17 +66,16 @@ def checked_allowance(effort: object, time_limit: object) -> Allowance:
 
 def by_bounds(problem: Problem[Any], ask: Callable[[], Question], scope: Scope) -> Outcome:
     """The outcome of a question about the problem's network, within its effort or time."""
-    try:
-        question = ask()
-    except NoBounds as error:
-        return Undecided(f"because {error}", more_effort=False)
     seconds = deadline.seconds_left()
     allowance = Allowance(problem.effort, None if math.isinf(seconds) else max(seconds, 0))
 
     def breaks(point: Array) -> bool:
         return driver.replay(problem, Witness(point)) is not None
 
-    finding = question.answer(problem.net, breaks, allowance)
+    try:
+        finding = ask().answer(problem.net, breaks, allowance)
+    except NoBounds as error:
+        return Undecided(f"because {error}", more_effort=False)
     if finding.point is not None:
         return Witness(finding.point)
     if finding.status == "unknown":

@@ -4,6 +4,7 @@ Equal units are kept once (structural hashing), so what two networks share cance
 """
 
 import math
+import sys
 from collections.abc import Sequence
 from fractions import Fraction
 from typing import final
@@ -31,10 +32,12 @@ Amount = Linear[int]  # a constant plus a weighted sum of signals
 
 _MOST_CASES = 256  # that a conjunction may multiply out to; past it, units do the logic
 _MOST_UNFOLDINGS = 50  # of a comparison into one on an earlier unit
+# By which a condition on a count is met. A relaxation may use all of it, so it is small.
+_CONDITION_CLEARANCE = Fraction(1, 256)
 
 
 class NoBounds(NetworkError):
-    """The network has an activation for which no relaxation is known."""
+    """No relaxation is known for an activation, or no float stands for a weight."""
 
 
 def signal(number: int) -> Amount:
@@ -105,12 +108,14 @@ class Query:
     def unit(self, relaxation: Relaxation, amount: Amount) -> int:
         """The signal of a unit with this sum."""
         if isinstance(relaxation, Jump) and (
-            whole := self._clear_of_zero(amount, relaxation.strict)
+            whole := self._clear_of_zero(amount, relaxation.strict, Fraction(1, 2))
         ):
             relaxation, amount = Jump(strict=False), whole
         sources = sorted(amount.terms)
         numbers = (*(amount.terms[source] for source in sources), amount.constant)
         *weights, bias = floats = [as_float(number) for number in numbers]
+        if any(own and abs(near) < sys.float_info.min for own, near in zip(numbers, weights)):
+            raise NoBounds("a weight is too small for float64")
         typed = None if tuple(map(exact, floats)) == numbers else numbers
         return self._kept(
             Neuron(relaxation, np.array(sources, int), np.array(weights), bias, typed)
@@ -133,7 +138,8 @@ class Query:
     def condition(self, inequality: Inequality) -> int:
         """A linear unit whose sum stands to 0 as the inequality's does."""
         amount = inequality.amount
-        return self.unit(IDENTITY, self._clear_of_zero(amount, inequality.strict) or amount)
+        whole = self._clear_of_zero(amount, inequality.strict, _CONDITION_CLEARANCE)
+        return self.unit(IDENTITY, whole or amount)
 
     def _kept(self, neuron: Neuron) -> int:
         relaxation, sources, weights, bias, typed = neuron
@@ -144,8 +150,8 @@ class Query:
             self.boolean.append(isinstance(relaxation, Jump))
         return self._known[key]
 
-    def _clear_of_zero(self, amount: Amount, strict: bool) -> Amount | None:
-        """For a sum of Boolean signals, one with the same answer that is never near 0."""
+    def _clear_of_zero(self, amount: Amount, strict: bool, clearance: Fraction) -> Amount | None:
+        """For a sum of Boolean signals, one with the same answer: a whole number plus this."""
         if not all(self.boolean[source] for source in amount.terms):
             return None
         weights, scale = whole_multiples(list(amount.terms.values()))
@@ -153,7 +159,7 @@ class Query:
             return None
         shift = amount.constant * scale
         whole = math.ceil(shift) - 1 if strict else math.floor(shift)
-        return Linear(dict(zip(amount.terms, weights)), whole + Fraction(1, 2))
+        return Linear(dict(zip(amount.terms, weights)), whole + clearance)
 
     def _sum_of(self, number: int) -> Amount:
         return signal(self._kept(self.neurons[number]._replace(relaxation=IDENTITY)))

@@ -101,7 +101,7 @@ class _Forest:
         """Each tree's proved lower bound on sign * sum."""
         roots = np.arange(self._used)
         self._bound(roots, self._leaves[roots], _ROOT_STEPS)
-        while worst := [leaf for tree in roots for leaf in self._worst_leaves(tree)]:
+        while worst := [leaf for tree in roots.tolist() for leaf in self._worst_leaves(tree)]:
             for start in range(0, len(worst), _ROWS // 2):
                 self._split(np.array(worst[start : start + _ROWS // 2]))
         least = np.full(len(roots), np.inf)
