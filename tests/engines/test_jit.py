@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 from limen.support import jit
@@ -88,3 +89,23 @@ def test_small_jobs_add_up_to_a_compile(monkeypatch):
     monkeypatch.setattr(jit, "compiled", lambda function: "compiled")
     chosen = [jit.fastest(entry, 0.3 * jit.LOAD_SECONDS) for _ in range(5)]
     assert chosen == [entry, entry, entry, "compiled", "compiled"]
+
+
+@jit.compilable
+def _fill(record):
+    fields = jit.unchecked(record)
+    tail = fields.octets[2:]
+    for i in range(3):
+        tail[i] = i + 1
+        fields.rows[1][i] = fields.octets[i + 1] - 5
+        fields.rows[0, i] = 7 * fields.rows[1, i]
+        fields.total += fields.rows[0][i] / 2
+
+
+def test_an_unchecked_record_is_filled_as_python_fills_it():
+    layout = np.dtype([("octets", "i1", 5), ("rows", "i4", (2, 4)), ("total", "f8")], align=True)
+    by_python, by_kernel = np.zeros(2, layout).view(np.recarray)
+    _fill(by_python)
+    jit.compiled(_fill)(by_kernel)
+    assert by_kernel.tobytes() == by_python.tobytes()
+    assert by_kernel.total == -42

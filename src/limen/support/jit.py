@@ -72,6 +72,11 @@ def prefetch(array: Any, index: int) -> None:
     """In compiled code, ask for the memory at this place in a flat array, without waiting."""
 
 
+def unchecked(record: Any) -> Any:
+    """The record. In compiled code its arrays have no length, and no index counts from the end."""
+    return record
+
+
 def call_address(address: int, first: int, second: int, third: int) -> None:
     """In compiled code, call the machine code at this address, which takes three integers."""
     raise NotImplementedError
@@ -94,7 +99,7 @@ def compiled(entry: Any) -> Callable[..., Any]:
 def _ingredients(entry: Callable[..., Any]) -> tuple[list[Callable[..., Any]], str]:
     """The compilable functions that an entry reaches, and a digest of all that its code holds."""
     parts, constants = [entry], []
-    files = {__file__, str(Path(__file__).with_name("numba_setup.py"))}
+    files = {__file__, *map(str, Path(__file__).parent.glob("numba_*.py"))}
     for part in parts:  # which grows meanwhile
         files.add(inspect.getfile(part))
         classes = [each for each in part.__globals__.values() if isinstance(each, type)]

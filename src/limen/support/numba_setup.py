@@ -3,15 +3,18 @@
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from functools import cache
+from types import SimpleNamespace
 from typing import Any, final
 
 from llvmlite import ir
 from numba import njit, types
 from numba.core import event
 from numba.core.caching import FunctionCache
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.extending import lower_builtin, register_jitable, type_callable
 
-from limen.support import progress
+from limen.support import numba_records, progress
 from limen.support.jit import call_address, prefetch
 
 # Nothing allocates, so no references are counted. A division by zero gives inf, as in NumPy.
@@ -23,7 +26,7 @@ _kernels: list[Any] = []
 @cache
 def register(part: Callable[..., Any], may_reorder: bool) -> None:
     """Let kernels call this function."""
-    register_jitable(**_options(may_reorder))(part)
+    register_jitable(pipeline_class=_PartCompiler, **_options(may_reorder))(part)
 
 
 def kernel(function: Callable[..., Any], may_reorder: bool) -> Callable[..., Any]:
@@ -37,6 +40,40 @@ def kernel(function: Callable[..., Any], may_reorder: bool) -> Callable[..., Any
 
 def _options(may_reorder: bool) -> dict[str, Any]:
     return _OPTIONS | ({"fastmath": {"reassoc", "contract"}} if may_reorder else {})
+
+
+@final
+class _PartLibrary(JITCodeLibrary):  # type: ignore[misc]
+    """The code of a function that only kernels call, which stays as LLVM's text.
+
+    Numba would optimise each function, with all that it calls, and make machine code of it, only
+    for its caller to do that again. Here it is done once, for the kernel.
+    """
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+    def get_pointer_to_function(self, name: str) -> int:
+        self._ensure_finalized()
+        return 0
+
+    @property
+    def codegen(self) -> Any:
+        """Once the code is whole, Numba would write into its memory, of which there is none."""
+        return SimpleNamespace(set_env=lambda *_: None) if self._finalized else self._codegen
+
+
+@final
+class _PartCompiler(Compiler):  # type: ignore[misc]
+    def compile_extra(self, function: Callable[..., Any]) -> Any:
+        self.state.library = _PartLibrary(self.state.targetctx.codegen(), function.__qualname__)
+        return super().compile_extra(function)
 
 
 @final
@@ -99,4 +136,5 @@ type_callable(call_address)(lambda context: lambda address, first, second, third
 lower_builtin(call_address, *[types.int64] * 4)(_lower_call)
 type_callable(prefetch)(lambda context: lambda array, index: types.none)
 lower_builtin(prefetch, types.Array, types.Integer)(_lower_prefetch)
+numba_records.register()
 event.register("numba:compile", _CompileProgress())

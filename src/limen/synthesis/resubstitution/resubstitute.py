@@ -4,7 +4,7 @@ All rest on one step, `resolve`: find a unit new weights over signals near it. T
 proposes weights that fit the sample rows, and the solver either proves them or adds a row.
 """
 
-from limen.support.jit import compilable
+from limen.support.jit import compilable, unchecked
 from limen.synthesis.resubstitution import simplex
 from limen.synthesis.resubstitution.graph import (
     NEVER,
@@ -45,8 +45,9 @@ _REFINEMENTS, _CONFLICTS = 30, 300  # for one re-solve, and for each question in
 
 
 @compilable
-def search(s: State, aim: int, until: int) -> bool:
+def search(state: State, aim: int, until: int) -> bool:
     """Visit the units in passes until `s.work` is `until`. True if that has stopped paying."""
+    s = unchecked(state)
     refresh(s)
     s.until = until
     while s.work < until:

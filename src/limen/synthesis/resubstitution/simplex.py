@@ -219,7 +219,7 @@ def _place_threshold(s: State, unit: int) -> bool:
     """Put it at one end of the gap between the sums of true and false rows, if there is a gap."""
     add_up(s, s.sources[unit], s.weights[unit], s.fan_in[unit], 0, s.rows)
     sums, want, least_on, most_off = s.sums[: s.rows], s.want, NEVER, -NEVER
-    for i in range(len(sums)):
+    for i in range(s.rows):
         least_on = min(least_on, sums[i] if want[i] > 0 else NEVER)
         most_off = max(most_off, sums[i] if want[i] < 0 else -NEVER)
     s.work += s.rows // 4
