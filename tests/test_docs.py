@@ -14,7 +14,7 @@ import pytest
 from conftest import absent
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
@@ -45,6 +45,8 @@ def differences(text, cli):
 def in_a_clone(tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
+    # `limen open` would serve until it is stopped. tests/workbench tries the server.
+    monkeypatch.setattr("limen.workbench.server.serve", lambda file, *_: file and file.stat())
 
 
 @each_page
@@ -67,6 +69,11 @@ def test_links_lead_somewhere(page):
         assert target.exists()
         titles = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8")) if anchor else [""]
         assert anchor in [re.sub(r"[^\w -]", "", t).lower().replace(" ", "-") for t in titles]
+
+
+def test_the_readme_lists_every_page():
+    readme = (ROOT / "README.md").read_text("utf-8")
+    assert not [page.name for page in ROOT.glob("docs/*.md") if f"docs/{page.name}" not in readme]
 
 
 def test_the_front_page_picture_is_made_by_its_example(in_a_clone, monkeypatch):
