@@ -341,7 +341,7 @@ def check(
         only where two names differ in nothing else.
     domain : mapping, optional
         `(low, high)` for each input: the box on which two networks are compared, or on which a
-        property must hold.
+        property or a region must hold.
     tolerance : float, optional
         How far two networks' outputs may differ. For a region, how near to its boundary the
         network may be wrong.

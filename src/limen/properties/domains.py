@@ -54,8 +54,10 @@ def own_box(net: Network) -> Array:
     return box
 
 
-def box_of(net: Network, domain: Domain | None, by_position: bool = False) -> Extent:
-    """Inputs that are left out keep to `own_box`, and to 0 and 1 if the data held nothing else.
+def box_of(
+    net: Network, domain: Domain | None, by_position: bool = False, with_bits: bool = True
+) -> Extent:
+    """Inputs that are left out keep to `own_box`, and `with_bits` to 0 and 1 if the data did.
 
     A domain maps names to ranges, or lists a range for each input, or is one range for all.
     """
@@ -79,7 +81,7 @@ def box_of(net: Network, domain: Domain | None, by_position: bool = False) -> Ex
         title = f"the domain, and {source} for the other inputs" if borrowed else "the whole domain"
     else:
         title = source if borrowed else "all inputs"
-    bits = _learned_as_bits(net) & ~given
+    bits = _learned_as_bits(net) & ~given & with_bits
     if bits.any():
         title += ", with each column of 0s and 1s as Boolean"
     return Extent(box, title, bits | np.logical_not(net.real_inputs))

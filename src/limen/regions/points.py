@@ -12,7 +12,7 @@ from limen.regions.bodies import Body
 from limen.regions.construction.peeling import Cut, peel
 from limen.regions.construction.trees import tree_logic
 from limen.regions.region_logic import RegionLogic
-from limen.support.errors import InputError, ReadError, excerpt
+from limen.support.errors import InputError, OptionError, ReadError, excerpt
 from limen.support.numbers import Array, exact
 from limen.synthesis.collapse import fused
 from limen.synthesis.constraints import Constraints
@@ -100,6 +100,8 @@ class LabelledPoints(Body):
         return self._y[:, None] == self._wanted
 
     def _by_trying(self, problem: Problem[Any]) -> Outcome:
+        if problem.domain is not None:
+            raise OptionError("domain does not apply to labelled points, of which each is tried")
         net = problem.net
         actual = as_decisions(net, net(self.X[:, problem.inputs]))[:, problem.outputs]
         for point in self.X[(actual != self.expected).any(axis=1)]:

@@ -46,7 +46,7 @@ class Region(Spec):
     """
 
     build_options = THRESHOLD_OPTIONS
-    check_options = (*CHECK_OPTIONS, "tolerance")
+    check_options = (*CHECK_OPTIONS, "tolerance", "domain")
 
     def __init__(
         self, source: Any, *, label: str | None = None, tolerance: float | None = None

@@ -55,11 +55,13 @@ class EveryPoint:
 
     band: float = 0.0
     around: str = "the boundary"
+    domain: str = ""  # the name of a box, if the claim is only about that
 
     def __str__(self) -> str:
+        points = f"for every point in {self.domain}" if self.domain else "for every point"
         if not self.band:
-            return "for every point, the boundary included"
-        return f"for every point more than {self.band:.3g} from {self.around}"
+            return f"{points}, the boundary included"
+        return f"{points} more than {self.band:.3g} from {self.around}"
 
 
 @final

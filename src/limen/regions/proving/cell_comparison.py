@@ -11,6 +11,7 @@ from limen.regions.proving.bands import DOUBLE, SINGLE, Band, SurfaceBand
 from limen.regions.proving.slabs import Slab
 from limen.regions.proving.subdivision import Branch, Subdivision
 from limen.regions.proving.unfolding import Unfolded
+from limen.regions.proving.window import Window
 from limen.support import progress
 from limen.support.errors import counted
 from limen.support.numbers import Array
@@ -126,10 +127,11 @@ class CellComparison:
                 self._waiting += cells.waiting
 
     def _is_excused(self, branch: Branch, cells: Subdivision, band: Band) -> bool:
-        """Whether the band covers it, or it has been cut into parts that the band may cover."""
-        if band.covers(branch.cell):
+        """Whether it is in the band or out of the domain, or was cut into parts that may be."""
+        window = self._problem.shared(Window.of)
+        if window.excludes(branch.cell) or band.covers(branch.cell):
             return True
-        if plane := band.cut(branch.cell):
+        if plane := window.cut(branch.cell) or band.cut(branch.cell):
             cells.refine(branch, plane)
         return plane is not None
 
@@ -164,7 +166,7 @@ class CellComparison:
 
 def first_witness(problem: Problem[Region], solid: Solid, X: Array, band: Band) -> Witness | None:
     """The first of these points that is outside the band, and at which the network is wrong."""
-    X, net = X[np.isfinite(X).all(axis=1)], problem.net
+    X, net = X[problem.shared(Window.of).holds(X)], problem.net
     if not len(X):
         return None
     with np.errstate(all="ignore"):

@@ -1,6 +1,7 @@
 """The provers of a region, in the order in which they are asked."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -9,12 +10,14 @@ from limen.circuits.circuit import Circuit
 from limen.circuits.threshold_graph import ThresholdGraph
 from limen.logic import Logic
 from limen.regions.bodies import Solid
+from limen.regions.inequalities import Inequalities
 from limen.regions.proving.bands import DOUBLE, EPSILON, SINGLE, Band
 from limen.regions.proving.cell_comparison import Agreement, CellComparison, first_witness
 from limen.regions.proving.sign_tests import NotPiecewiseLinear
 from limen.regions.proving.slabs import relative_error, width_of
 from limen.regions.proving.subdivision import MOST_DIMENSIONS
 from limen.regions.proving.unfolding import Unfolded, Unfolding, require_real
+from limen.regions.proving.window import Window
 from limen.support import progress
 from limen.support.numbers import rounded_up
 from limen.verify.coverage import EveryPoint, Proof
@@ -104,7 +107,29 @@ def near_the_boundary(problem: Problem[Region]) -> Outcome:
     return first_witness(problem, solid, X, problem.shared(_widest_band)) or unfolding
 
 
-PROVERS: Sequence[Prover] = (through_ramps, by_sampling, by_logic, by_cells, near_the_boundary)
+def by_linear_bounds(problem: Problem[Region]) -> Outcome:
+    """Within a domain, the verifier takes smooth units and any number of inputs."""
+    solid = _solid(problem)
+    if problem.domain is None or not isinstance(solid, Inequalities):
+        return None
+    from limen.regions.proving.clear_sides import compare  # which a build does not need
+
+    band = problem.shared(_widest_band)
+    outcome = compare(problem, solid.logic, band)
+    if not isinstance(outcome, Proof):
+        return outcome
+    proof = _proof(problem, band, 0, outcome.method)
+    return replace(proof, caveats=outcome.caveats) if isinstance(proof, Proof) else proof
+
+
+PROVERS: Sequence[Prover] = (
+    through_ramps,
+    by_sampling,
+    by_logic,
+    by_cells,
+    near_the_boundary,
+    by_linear_bounds,
+)
 
 
 def _solid(problem: Problem[Region]) -> Solid:
@@ -159,7 +184,8 @@ def _proof(
     if width and solid.swallowed_by(width, flats):
         reason = f"because the band of {width:.2g} in which nothing is claimed swallows the region"
         return Undecided(reason, more_effort=False)
-    proof = Proof(EveryPoint(width, band.around), method).adding(solid.caveat)
+    scope = EveryPoint(width, band.around, problem.shared(Window.of).name)
+    proof = Proof(scope, method).adding(solid.caveat)
     if width and width not in given and "planes" in band.around:
         return proof.adding(f"past coordinates of {solid.reach:g}, rounding widens that")
     return proof

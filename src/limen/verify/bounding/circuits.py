@@ -6,7 +6,7 @@ from limen.circuits.circuit import Circuit
 from limen.circuits.xag import FALSE
 from limen.support import limits
 from limen.syntax.linear import Linear, total
-from limen.verify.bounding.decisions import chosen, fires
+from limen.verify.bounding.decisions import fires, on_and_off
 from limen.verify.bounding.logic import NEVER, Truth
 from limen.verify.bounding.prover import Question, by_bounds
 from limen.verify.bounding.query import Query, constant, signal
@@ -27,14 +27,11 @@ def against_circuit(problem: LogicProblem) -> Outcome:
         truths = _truths(query, circuit, np.argsort(problem.inputs).tolist())
         faults = []
         for (name, literal), place in zip(circuit.outputs.items(), problem.outputs):
-            if net.classes is not None and net.output_type is not bool:
-                on = chosen(query, net, outputs, place)
-                off = ~on
-            elif sigmoid_outputs(net)[place]:
+            if sigmoid_outputs(net)[place]:
                 on = fires(query, net, outputs[place])
                 off = ~on
             else:
-                on, off = (query.zero(Linear({outputs[place]: 1}, -bit)) for bit in (1, 0))
+                on, off = on_and_off(query, net, outputs, place)
             cares = ~truths[circuit.dont_cares.get(name, FALSE)]
             faults += [query.all_of([cares, truths[literal], ~on])]
             faults += [query.all_of([cares, ~truths[literal], ~off])]

@@ -20,3 +20,14 @@ def chosen(query: Query, net: Network, outputs: Sequence[int], place: int) -> Tr
     if net.output_type is bool or len(net.classes or ()) > len(outputs):
         return query.all_of([wins, fires(query, net, outputs[place])])
     return wins
+
+
+def on_and_off(
+    query: Query, net: Network, outputs: Sequence[int], place: int
+) -> tuple[Truth, Truth]:
+    """Where an output decides for 1, and where for 0. Without classes it must be that number."""
+    if net.classes is not None and net.output_type is not bool:
+        on = chosen(query, net, outputs, place)
+        return on, ~on
+    on, off = (query.zero(signal(outputs[place]).minus(constant(bit))) for bit in (1, 0))
+    return on, off

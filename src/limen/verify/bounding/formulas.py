@@ -7,7 +7,7 @@ from limen.support.errors import ReadError, excerpt
 from limen.syntax.linear import ARITHMETIC, Linear, calculate
 from limen.syntax.trees import Apply, Expression, Literal, Name, fold
 from limen.verify.bounding.logic import Truth
-from limen.verify.bounding.query import Amount, Query, constant, signal
+from limen.verify.bounding.query import Amount, Query, constant
 
 Term = Amount | Truth
 
@@ -46,7 +46,7 @@ def _visit(
         )
     if not (first in ARITHMETIC or first[0] in "<>=!" or first in _FUNCTIONS):
         return _connect(query, node, [as_truth(query, each) for each in operands])
-    amounts = [_as_amount(query, each) for each in operands]
+    amounts = [each if isinstance(each, Linear) else query.amount(each) for each in operands]
     if first in ARITHMETIC:
         return calculate(node, amounts)
     if first in _FUNCTIONS:
@@ -56,12 +56,6 @@ def _visit(
     pairs = zip(node.operators, amounts, amounts[1:])
     tests = [_compare(query, sign, left.minus(right)) for sign, left, right in pairs]
     return tests[0] if len(tests) == 1 else query.all_of(tests)
-
-
-def _as_amount(query: Query, term: Term) -> Amount:
-    if isinstance(term, Linear):
-        return term
-    return signal(query.bit(term)) if term.holds and term.fails else constant(int(bool(term.holds)))
 
 
 def _compare(query: Query, sign: str, difference: Amount) -> Truth:

@@ -252,6 +252,12 @@ class Query:
         self._truths[number] = truth
         return number
 
+    def amount(self, truth: Truth) -> Amount:
+        """As `bit`, but a plain number if the truth never varies."""
+        if truth.holds and truth.fails:
+            return signal(self.bit(truth))
+        return constant(int(bool(truth.holds)))
+
     def _as_one_case(self, cases: Cases) -> Cases:
         fires = Linear({self._threshold_units(cases): 1}, -1)
         return ((Inequality.of(fires, strict=False),),)
