@@ -14,8 +14,8 @@ from limen.support import files
 from limen.support.errors import ReadError
 from limen.support.numbers import Array
 
-TICKS_A_SECOND = 50
-_WINDOW_SECONDS = 0.032
+TICKS_A_SECOND = 25
+_WINDOW_SECONDS = 0.064
 _FLOOR = 2e-8  # the power, beside the loudest sample's, below which a band counts as silent
 _LOWEST_HERTZ = 60
 _RATES = range(2_000, 800_000)

@@ -34,6 +34,7 @@ _ALLOWED = {
     "random_state": SEED,
 }
 _LONGEST_GRADIENT, _DECAY = 1.0, 0.1
+_GUIDE, _GUIDED_SHARE = 8.0, 0.3  # it fades over that share of the steps; see `ctc`
 # By default it takes so many epochs, but no fewer steps and no more ticks than these.
 _EPOCHS, _FEWEST_STEPS, _MOST_TICKS = 30, 400, 5_000_000
 
@@ -46,7 +47,8 @@ def _descend(layers: RecurrentLayers, batches: Batches, epochs: int, rate: float
     with progress.task("learning", epochs * len(batches)) as advance:
         for epoch in range(epochs):
             for X, lengths, targets in batches:
-                losses[epoch] += layers.learn(X, batches.silence, lengths, targets)
+                guide = _GUIDE * max(0, 1 - adam.steps / (_GUIDED_SHARE * schedule.steps))
+                losses[epoch] += layers.learn(X, batches.silence, lengths, targets, guide)
                 layers.parameters.clip_gradient(_LONGEST_GRADIENT)
                 adam.step(schedule.rate(adam.steps), decay=_DECAY)
                 advance(1)

@@ -62,7 +62,9 @@ class RecurrentLayers:
             looped
         )
 
-    def learn(self, X: Array, silence: Array, lengths: Array, targets: Sequence[Array]) -> float:
+    def learn(
+        self, X: Array, silence: Array, lengths: Array, targets: Sequence[Array], guide: float = 0
+    ) -> float:
         """The total loss. The gradient of its mean is left in `parameters`.
 
         `silence` is what the inputs are before tick 0.
@@ -78,7 +80,7 @@ class RecurrentLayers:
                 np.maximum(sums, 0, out=sums)
             values.append(_loop(sums, p.weights[-1]) if layer == looped else sums)
 
-        loss, deltas = ctc.loss_and_gradient(values[-1], lengths, targets)
+        loss, deltas = ctc.loss_and_gradient(values[-1], lengths, targets, guide)
         deltas /= len(targets)
         ones = np.ones(len(reads[0]), X.dtype)
         for layer in reversed(range(len(reads))):
