@@ -3,13 +3,16 @@
     python examples/transcribers.py speech speech.limen spoken_digits.zip
     python examples/transcribers.py translation translation.limen
     python examples/transcribers.py caption caption.limen FASHION_MNIST_FOLDER
+    python examples/transcribers.py samples FOLDER
 
 The recordings are the Free Spoken Digit Dataset's (CC BY-SA 4.0), named digit_speaker_take.wav. The
-pictures are from Zalando's Fashion-MNIST (MIT). The numbers are spelled by num2words.
+pictures are from Zalando's Fashion-MNIST (MIT). The numbers are spelled by num2words. The samples
+that come with the gallery are from neither set: they need the program espeak-ng.
 """
 
 import io
 import re
+import subprocess
 import sys
 import tempfile
 import zipfile
@@ -18,7 +21,10 @@ from pathlib import Path
 import numpy as np
 import soundfile
 from PIL import Image
+from scipy.signal import resample_poly
 
+from limen import gallery
+from limen.gallery.tasks import SAMPLES
 from limen.learn import Transcriber
 from limen.tables import read_idx
 
@@ -86,16 +92,40 @@ def translation(folder, digits=(6,)):
 
 
 def caption(folder, source):
-    return in_a_row(source, "train", folder, 30_000), in_a_row(source, "t10k", folder, 2000, seed=1)
+    return in_a_row(source, "train", folder, 20_000), in_a_row(source, "t10k", folder, 2000, seed=1)
 
 
-if __name__ == "__main__":
-    task, output, *data = sys.argv[1:]
+def samples(folder):
+    """Digits in a synthetic voice, and clothes that the gallery's `imagine` draws."""
+    for path, words in SAMPLES["speech"].items():
+        own = Path(folder, path.name)
+        speaker = ["espeak-ng", "-v", "en-us+m3", "-s", "140", "-g", "8"]
+        subprocess.run([*speaker, "-w", own, words], check=True)
+        sound, rate = soundfile.read(own)
+        soundfile.write(own, resample_poly(np.trim_zeros(sound), 8000, rate), 8000)
+    imagine = gallery.get("imagine").network
+    noise = np.random.default_rng(0).random((24, len(imagine.inputs)))
+    things = (255 * imagine(noise)).astype(np.uint8).reshape(-1, 28, 28)
+    for path, chosen in zip(SAMPLES["caption"], [(1, 5, 11), (14, 4), (2,)]):
+        row = np.hstack([np.pad(things[k], [(0, 0), (3, 3)]) for k in chosen])
+        Image.fromarray(row).save(Path(folder, path.name))
+
+
+def make(task, output, *data):
+    """With layers that are smaller than the default's, so that the file is small."""
     with tempfile.TemporaryDirectory() as scratch:
         if task == "translation":
             learned, unseen = translation(scratch, digits=range(1, 7))  # small numbers too
+            model = Transcriber((48, 48), max_iter=10)
         else:
             learned, unseen = {"speech": speech, "caption": caption}[task](scratch, *data)
-        model = Transcriber((64, 64, 64)).fit(*learned)
-        model.network_.save(output)
+            model = Transcriber((64, 64, 64))
+        model.fit(*learned).network_.save(output)
         print(f"{model.network_!r} gets {model.score(*unseen):.1%} of unseen examples wholly right")
+
+
+if __name__ == "__main__":
+    if sys.argv[1] == "samples":
+        samples(sys.argv[2])
+    else:
+        make(*sys.argv[1:])

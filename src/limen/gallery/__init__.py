@@ -8,7 +8,7 @@ outputs: out
 
 from typing import Any
 
-from limen.gallery import association, functions, learning, logic, regions, time
+from limen.gallery import association, functions, learning, logic, regions, tasks, time
 from limen.gallery.machine import Machine
 from limen.gallery.time import run_tape
 from limen.gallery.trials import EXAMPLES
@@ -16,7 +16,7 @@ from limen.support.errors import OptionError, excerpt, listed
 
 __all__ = ["Machine", "exhibit", "get", "names", "run_tape"]
 
-_LEARNED = [*learning.MACHINES, *association.MACHINES]
+_LEARNED = [*learning.MACHINES, *association.MACHINES, *tasks.MACHINES]
 _MACHINES = {
     machine.name: machine
     for machine in (

@@ -8,6 +8,7 @@ import numpy as np
 
 from limen.gallery.association import bars_and_stripes, letters
 from limen.gallery.learning import WORKED_EXAMPLE, as_row, digits
+from limen.gallery.tasks import SAMPLES, every_game
 from limen.network.network import Network
 from limen.support.numbers import Array
 
@@ -93,6 +94,22 @@ def _on_digits(label: Callable[[Array], Array]) -> Callable[[Network], Trial]:
     return trial
 
 
+def _on_samples(name: str) -> Callable[[Network], Trial]:
+    def trial(net: Network) -> Trial:
+        found, right = net.predict(list(SAMPLES[name])), list(SAMPLES[name].values())
+        count = sum(a == b for a, b in zip(found, right))
+        return Trial(found == right, f"gives the right words for {count} of {len(right)} samples")
+
+    return trial
+
+
+def _self_play(net: Network) -> Trial:
+    games = every_game(net)
+    return Trial(not games.lost, f"against every line of play: {games}")
+
+
+_POSITIONS = list(map(as_row, ("....o....", "x...o..o.", "xx..o.oo.", "." * 9)))
+
 TRIALS: dict[str, Callable[[Network], Trial]] = {
     "bain-intensity": _maps([[0.3], [0.4], [0.5]], [[0, 0], [0, 1], [1, 1]], "Y fires before X"),
     "a-type": _a_type,
@@ -109,6 +126,8 @@ TRIALS: dict[str, Callable[[Network], Trial]] = {
     "die": _die,
     "rosenblatt": _on_digits(lambda y: y),
     "digit-two": _on_digits(lambda y: y == 2),
+    **{name: _on_samples(name) for name in SAMPLES},
+    "self-play": _self_play,
 }
 
 EXAMPLES: dict[str, Callable[[Network], Any]] = {
@@ -128,5 +147,8 @@ EXAMPLES: dict[str, Callable[[Network], Any]] = {
     "imagine": lambda net: _noise(net, 1).round(3),
     "rosenblatt": lambda _: digits()[0][:20],
     "digit-two": lambda _: digits()[0][2:24],
-    "tic-tac-toe": lambda _: list(map(as_row, ("....o....", "x...o..o.", "xx..o.oo.", "." * 9))),
+    **dict.fromkeys(("tic-tac-toe", "self-play"), lambda _: _POSITIONS),
+    "speech": lambda _: list(SAMPLES["speech"]),
+    "translation": lambda _: list(SAMPLES["translation"]),
+    "caption": lambda _: list(SAMPLES["caption"]),
 }
