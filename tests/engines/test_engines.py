@@ -101,6 +101,17 @@ def test_mixed_networks():
     assert all(names[name] > 40 for name in ORDERED | {"BLAS"})
 
 
+@pytest.mark.parametrize("kind", [np.float32, np.float64])
+@pytest.mark.parametrize("activation", ["sigmoid", "tanh", "softmax"])
+def test_exp_of_whole_vectors_is_right_to_a_few_last_places(activation, kind):
+    sizes = np.concatenate([np.geomspace(1e-30, 1e30, 500), np.linspace(0, 800, 4001)])
+    X = np.concatenate([sizes, -sizes]).astype(kind)[:, None]
+    net = Network.from_layers([(np.array([[1], [0.5]], kind), 0, activation)])
+    found = net._runner._ordered.fused().make()(X)
+    expected, numbers = reference.outputs(net, X[:, None]), np.finfo(kind)
+    np.testing.assert_allclose(found, expected, rtol=4 * numbers.eps, atol=numbers.tiny)
+
+
 def test_regions_with_points_on_their_lines():
     for net in map(region_network, range(6)):
         assert "half-spaces, straight line" in engines_agree(net, tenths(net, 4200))

@@ -88,6 +88,16 @@ class Value:
     def __invert__(self) -> Value:
         return self._apply("^", -1)
 
+    def at_least(self, least: float) -> Value:
+        """The larger of the two. A NaN stays one."""
+        bound = self.code.of(self.type, least)
+        return self.code.select(bound > self, bound, self)
+
+    def at_most(self, most: float) -> Value:
+        """The smaller of the two. A NaN stays one."""
+        bound = self.code.of(self.type, most)
+        return self.code.select(bound < self, bound, self)
+
     def any(self) -> Value:
         """Whether a condition holds in some lane."""
         whole = Type(f"i{self.type.lanes}")
@@ -100,6 +110,11 @@ class Value:
             return self
         how = "zext" if not kind.is_float else "fpext" if element == "double" else "fptrunc"
         return self.code.emit(kind, f"{how} {self} to {kind}")
+
+    def bits_as(self, element: str) -> Value:
+        """The same bits, as numbers of another type and the same size."""
+        kind = Type(element, self.type.lanes)
+        return self.code.emit(kind, f"bitcast {self} to {kind}")
 
 
 @final
@@ -142,6 +157,7 @@ class Code:
     def of(self, kind: Type, given: Value | float) -> Value:
         """A constant or a value, repeated in every lane if it is one number."""
         if not isinstance(given, Value):
+            given = float(np.float32(given)) if kind.element == "float" else given
             text = "0x" + struct.pack(">d", given).hex() if kind.is_float else str(given)
             return Value(self, kind, text if kind.lanes == 1 else f"splat ({kind.element} {text})")
         if given.type.lanes == kind.lanes:

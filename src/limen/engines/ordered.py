@@ -28,6 +28,7 @@ _PIECE_WORK = 1 << 25  # connections times rows, so that Ctrl-C is answered
 _PIECE_CELLS = 1 << 17
 _FEW_CELLS = 1 << 10
 _REFERENCE_CELLS = 1 << 20
+_C_CALL_SECONDS, _VECTOR_EXP_SECONDS = 1e-8, 1e-9  # for one unit in one row
 
 
 @final
@@ -47,9 +48,10 @@ class OrderedEngines:
         yield self._in_machine_code("ordered vectors", _Rows, self._row_number)
 
     def fused(self) -> Offer[Run]:
-        """With fused multiply-adds, which many processors take twice as fast, but round less."""
+        """With fused multiply-adds, and exp and tanh of whole vectors. The last bits differ."""
         offer = self._in_machine_code("fused vectors", _fused_rows, self._row_number)
-        return replace(offer, row=0.8 * offer.row)
+        saved = (_C_CALL_SECONDS - _VECTOR_EXP_SECONDS) * self._work.smooth_units
+        return replace(offer, row=0.8 * (offer.row - saved))
 
     def for_ticks(self) -> Iterator[Offer[Evaluate]]:
         yield self._by_reference(partial(reference.evaluate, self._net))
@@ -87,7 +89,7 @@ class OrderedEngines:
         call, tiled = 1e-5 if engine is _Ticks else 2e-6, work.tiled_connections
         ports = 4e-10 * (len(net.inputs) + len(net.outputs))
         ports += 1e-9 * len(net.signals) if engine is _Ticks else 0
-        by_lane = ports + 1e-8 * work.smooth_units
+        by_lane = ports + _C_CALL_SECONDS * work.smooth_units
         if not number:
             row = by_lane + 6e-11 * tiled + 8e-10 * (work.connections - tiled) + 2e-9 * net.n_units
             return Offer(name, make, debts, call, row=row)

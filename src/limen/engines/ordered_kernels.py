@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from limen.engines import vector_math
 from limen.engines.machine_code import CACHE_LINE, DOUBLE, WHOLE, Code, Kernel, Type, Value
 from limen.network.activations import Activation
 
@@ -69,20 +70,29 @@ class _Span(NamedTuple):
     sums: Value  # the address of unit 0's
     values: Value
     is_single: Value
+    taken: Type = DOUBLE  # what an activation works on at a time: one lane's number, or all lanes
 
     def sum(self, kind: Type, unit: Value, lane: Value | int = 0) -> Value:
         return self.code.load(kind, self.sums + unit * self.lanes.size + lane)
 
     def number(self, unit: Value, lane: Value) -> Value:
-        """One lane's sum, in float64."""
-        return self.sum(Type(self.lanes.element), unit, lane).to("double")
+        """The sums from this lane on, as they are taken."""
+        kept = Type(self.lanes.element, self.taken.lanes)
+        return self.sum(kept, unit, lane).to(self.taken.element)
+
+    def exp(self, x: Value) -> Value:
+        return self.code.from_c("exp", x) if self.taken == DOUBLE else vector_math.exp(x)
+
+    def tanh(self, x: Value) -> Value:
+        return self.code.from_c("tanh", x) if self.taken == DOUBLE else vector_math.tanh(x)
 
     def put(self, value: Value, unit: Value, lane: Value | int = 0) -> None:
         self.code.store(self.values + unit * self.lanes.size + lane, value.to(self.lanes.element))
 
     def put_rounded(self, value: Value, unit: Value, lane: Value) -> None:
         is_single = self.code.load(WHOLE, self.is_single + unit * 8).differs(0)
-        self.put(self.code.select(is_single, value.to("float").to("double"), value), unit, lane)
+        rounded = value.to("float").to(value.type.element)
+        self.put(self.code.select(is_single, rounded, value), unit, lane)
 
 
 Activate = Callable[[_Span], None]
@@ -104,23 +114,35 @@ def _each_lane(activate: Callable[[_Span, Value], None]) -> Activate:
     return activate_all
 
 
+def _smooth(activate: Callable[[_Span, Value], None]) -> Activate:
+    """On all lanes at once, in a kernel whose last bits may differ from the reference's."""
+
+    def activate_all(span: _Span) -> None:
+        if span.code.may_fuse:
+            activate(span._replace(taken=span.lanes), span.code.of(WHOLE, 0))
+        else:
+            _each_lane(activate)(span)
+
+    return activate_all
+
+
 def _bit(code: Code, condition: Value, kind: Type) -> Value:
     return code.select(condition, code.of(kind, 1), 0)
 
 
 def _sigmoid(span: _Span, lane: Value) -> None:
     for unit in span.code.range(span.start, span.stop):
-        power = span.code.from_c("exp", span.number(unit, lane) * -1)
-        span.put_rounded(span.code.of(DOUBLE, 1) / (power + 1), unit, lane)
+        power = span.exp(span.number(unit, lane) * -1)
+        span.put_rounded(span.code.of(span.taken, 1) / (power + 1), unit, lane)
 
 
 def _tanh(span: _Span, lane: Value) -> None:
     for unit in span.code.range(span.start, span.stop):
-        span.put_rounded(span.code.from_c("tanh", span.number(unit, lane)), unit, lane)
+        span.put_rounded(span.tanh(span.number(unit, lane)), unit, lane)
 
 
-def _largest(span: _Span, lane: Value) -> tuple[Value, Value]:
-    """The first unit with the largest sum, and that sum. As in NumPy, a NaN is the largest."""
+def _winner(span: _Span, lane: Value) -> None:
+    """The first unit with the largest sum fires. As in NumPy, a NaN is the largest."""
     code = span.code
     best, most = code.variable(WHOLE, span.start), code.variable(DOUBLE, -np.inf)
     for unit in code.range(span.start, span.stop):
@@ -128,30 +150,26 @@ def _largest(span: _Span, lane: Value) -> tuple[Value, Value]:
         is_better = ~(known >= own) & known.equals(known)
         best.value = code.select(is_better, unit, best.value)
         most.value = code.select(is_better, own, known)
-    return best.value, most.value
-
-
-def _winner(span: _Span, lane: Value) -> None:
-    best, _ = _largest(span, lane)
-    for unit in span.code.range(span.start, span.stop):
-        span.put(_bit(span.code, unit.equals(best), DOUBLE), unit, lane)
+    for unit in code.range(span.start, span.stop):
+        span.put(_bit(code, unit.equals(best.value), DOUBLE), unit, lane)
 
 
 def _partition(span: _Span, lane: Value) -> tuple[Value, Value]:
     """The largest sum, and the total of exp(sum - largest)."""
-    code, (_, most) = span.code, _largest(span, lane)
-    total = code.variable(DOUBLE, 0)
+    code = span.code
+    most, total = code.variable(span.taken, -np.inf), code.variable(span.taken, 0)
     for unit in code.range(span.start, span.stop):
-        total.value += code.from_c("exp", span.number(unit, lane) - most)
-    return most, total.value
+        own = span.number(unit, lane)
+        most.value = code.select(own > most.value, own, most.value)
+    for unit in code.range(span.start, span.stop):
+        total.value += span.exp(span.number(unit, lane) - most.value)
+    return most.value, total.value
 
 
 def _softmax(span: _Span, lane: Value) -> None:
     most, total = _partition(span, lane)
     for unit in span.code.range(span.start, span.stop):
-        span.put_rounded(
-            span.code.from_c("exp", span.number(unit, lane) - most) / total, unit, lane
-        )
+        span.put_rounded(span.exp(span.number(unit, lane) - most) / total, unit, lane)
 
 
 def _log_softmax(span: _Span, lane: Value) -> None:
@@ -166,11 +184,12 @@ ACTIVATIONS: dict[Activation, Activate] = {
     Activation.THRESHOLD: _all_lanes(lambda code, sums: _bit(code, sums >= 0, sums.type)),
     Activation.STRICT: _all_lanes(lambda code, sums: _bit(code, sums > 0, sums.type)),
     Activation.LINEAR: _all_lanes(lambda code, sums: sums),
-    Activation.RELU: _all_lanes(lambda code, sums: code.select(~(sums < 0), sums, 0)),
-    Activation.SIGMOID: _each_lane(_sigmoid),
-    Activation.TANH: _each_lane(_tanh),
+    # Without the + 0, LLVM makes this a masked store, which is very slow on AMD's processors.
+    Activation.RELU: _all_lanes(lambda code, sums: sums.at_least(0) + 0),
+    Activation.SIGMOID: _smooth(_sigmoid),
+    Activation.TANH: _smooth(_tanh),
     Activation.WINNER: _each_lane(_winner),
-    Activation.SOFTMAX: _each_lane(_softmax),
+    Activation.SOFTMAX: _smooth(_softmax),
     Activation.LOGSOFTMAX: _each_lane(_log_softmax),
 }
 
@@ -236,14 +255,18 @@ def for_rows(lanes: Type, given: Type, may_fuse: bool) -> Kernel:
         count = code.select(rows - first < lanes.lanes, rows - first, lanes.lanes)
         block, squared = X + first * row_bytes, code.of(WHOLE, 0)
         if lanes.lanes > 1:
+            # The last square of a row runs over into the next rows, so those must be there.
+            has_room = rows - first >= lanes.lanes + _SQUARE
             squared = code.select(count.equals(lanes.lanes), net.n_inputs & -_SQUARE, 0)
+            squared = code.select(has_room, net.n_inputs, squared)
             for lane in code.range(0, count, _SQUARE):
                 for column in code.range(0, squared, _SQUARE):
                     corner = block + lane * row_bytes + column * given.size
                     kind = Type(given.element, _SQUARE)
                     square = [code.load(kind, corner + row_bytes * k) for k in range(_SQUARE)]
                     for k, x in enumerate(code.transpose(square)):
-                        take(x, column + k, lane)
+                        with code.when(column + k < squared):
+                            take(x, column + k, lane)
         for column in code.range(squared, net.n_inputs):
             for lane in code.range(0, count):
                 take(code.load(given, block + lane * row_bytes + column * given.size), column, lane)
