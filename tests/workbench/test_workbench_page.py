@@ -432,5 +432,4 @@ def test_one_pass_in_firefox(playwright, address):
         train(bench, 97)
         bench.press("Ask about it", "Explain")
         bench.says(".reply", "proved")
-        page.screenshot(path="/tmp/scratch/web/ff.png")
     assert not faults
