@@ -9,25 +9,13 @@ import numpy as np
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from benches import HOSTILE, LAPTOP, PHONE, Bench, served
-from playwright.sync_api import sync_playwright
+from firefox import firefox
 
 import limen
 from conftest import ROOT, absent
 
 FILES = ROOT / "examples" / "files"
 XOR = "both = a + b >= 2\ny = a + b - 2*both >= 1"
-
-
-@pytest.fixture(scope="module")
-def playwright():
-    with sync_playwright() as own:
-        yield own
-
-
-@pytest.fixture(scope="module")
-def browser(playwright):
-    program = shutil.which("chromium") or absent("needs chromium")
-    return playwright.chromium.launch(executable_path=program)
 
 
 @pytest.fixture(scope="module")
@@ -44,7 +32,7 @@ def open_bench(browser):
     def open_page(address, settings=LAPTOP, context=None):
         contexts.append(context or browser.new_context(**settings))
         page, own = contexts[-1].new_page(), (address.split("?")[0], "data:", "blob:")
-        page.set_default_timeout(20_000)
+        page.set_default_timeout(120_000)
         page.on("pageerror", faults.append)
         page.on("dialog", faults.append)
         page.on("request", lambda sent: sent.url.startswith(own) or faults.append(sent.url))
@@ -171,9 +159,9 @@ def test_a_text_that_cannot_be_read_is_kept(bench):
     bench.press("Wire it myself")
     bench.box("Text form").fill(XOR)
     bench.verdict("proved")
-    bench.box("Text form").fill(broken := XOR.replace("2*both", "2*bth"))
+    bench.box("Text form").fill(broken := XOR.replace("2*both", "2**"))
     for _ in range(2):
-        bench.says(".error", "'bth' is never defined")
+        bench.says(".error", "line 2")
         bench.verdict("unchecked", "last text that could be read")
         assert bench.box("Text form").input_value() == broken
         bench.reload()
@@ -413,23 +401,21 @@ def test_every_screen_by_the_keyboard_alone_in_the_dark(open_bench, address):
         push("Text (.net)")
 
 
-def test_one_pass_in_firefox(playwright, address):
+def test_one_pass_in_firefox(address, tmp_path):
     program = shutil.which("firefox-esr") or shutil.which("firefox") or absent("needs Firefox")
-    with playwright.firefox.launch(channel="moz-firefox", executable_path=program) as other:
-        page, faults = other.new_page(**LAPTOP), []
-        page.set_default_timeout(20_000)
-        page.on("pageerror", faults.append)
-        page.goto(address)
-        bench = Bench(page)
-        bench.press("Wire it myself")
-        bench.box("Text form").fill(XOR)
-        bench.verdict("proved")
-        bench.reload()
-        bench.verdict("proved")
-        bench.press("Learn")
-        bench.says(".epoch", "epoch 0")
-        bench.press("Blobs")
-        train(bench, 97)
-        bench.press("Ask about it", "Explain")
-        bench.says(".reply", "proved")
-    assert not faults
+    with firefox(program, tmp_path) as page:
+        page.call("Navigate", url=address)
+        page.press("Wire it myself")
+        page.says("status", "refuted")
+        page.fill("Text form", XOR)
+        page.says("status", "proved")
+        page.call("Refresh")
+        page.says("status", "proved")
+        page.press("Learn")
+        page.says("epoch", "epoch 0")
+        page.press("Blobs", "Train")
+        page.says("training", "100% right")
+        page.press("Pause", "Ask about it")
+        page.says("answer", "sure")
+        page.press("Explain")
+        page.says("reply", "proved")

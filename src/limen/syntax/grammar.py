@@ -224,6 +224,7 @@ class _Parser:
                 self._take()
                 self._push(stack, 0, "call", [token.value.lower() if kind == "name" else kind])
             elif kind not in _NAMES:
+                self._token = token  # an operator where an operand is due
                 self._fail()
             elif self._token.kind == "lag":
                 ticks = "".join(filter(str.isdigit, self._take().value))

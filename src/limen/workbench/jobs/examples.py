@@ -34,7 +34,7 @@ _SET_SIZE, _SPIRAL_TURNS = 400, 1.75
 
 @final
 @dataclass(frozen=True, eq=False)
-class Examples:
+class LearningRows:
     X: Array  # as the network's inputs
     y: Array  # labels, or floats to regress
     encoding: Encoding
@@ -47,12 +47,12 @@ class Examples:
         return None if self.y.dtype.kind == "f" else np.unique(self.y)
 
 
-def examples_of(uploads: Uploads, data: Request) -> Examples:
+def examples_of(uploads: Uploads, data: Request) -> LearningRows:
     return _read(uploads, json.dumps(data, sort_keys=True))
 
 
 @lru_cache(maxsize=2)
-def _read(uploads: Uploads, text: str) -> Examples:
+def _read(uploads: Uploads, text: str) -> LearningRows:
     data = json.loads(text)
     examples = _table(uploads, **data) if "file" in data else _painted(**data)
     require(len(examples.encoding.inputs), limits.LEARNED_INPUTS, "inputs to learn live")
@@ -61,7 +61,7 @@ def _read(uploads: Uploads, text: str) -> Examples:
     return examples
 
 
-def _painted(points: list[list[Any]], features: list[str]) -> Examples:
+def _painted(points: list[list[Any]], features: list[str]) -> LearningRows:
     """Each point is x, y and then a class or a number."""
     require(len(points), limits.POINTS, "points")
     if not points:
@@ -71,21 +71,21 @@ def _painted(points: list[list[Any]], features: list[str]) -> Examples:
     X = features_of(places, features)
     y = np.array(labels, str if isinstance(labels[0], str) else float)
     target = "class" if y.dtype.kind == "U" else "value"
-    return Examples(X, y, fit_encoding(X).renamed(features), target, places)
+    return LearningRows(X, y, fit_encoding(X).renamed(features), target, places)
 
 
 def features_of(places: Array, features: Any) -> Array:
     return np.column_stack([FEATURES[name](*places.T) for name in features])
 
 
-def _table(uploads: Uploads, file: Upload, target: str | None) -> Examples:
+def _table(uploads: Uploads, file: Upload, target: str | None) -> LearningRows:
     data = read_dataset(uploads.path(file), Choices(target))
     encoding, left_out = data.encoding(), data.layout.left_out
     require(len(encoding.inputs), limits.LEARNED_INPUTS, "inputs to learn live")
     if left_out:
         note("left out: " + ", ".join(f"{name} ({why})" for name, why in left_out.items()))
     columns = [*encoding.names, *left_out, data.target]
-    return Examples(data.encode(encoding), data.y, encoding, data.target, None, columns)
+    return LearningRows(data.encode(encoding), data.y, encoding, data.target, None, columns)
 
 
 def classic_set(uploads: Uploads, name: str, noise: float, seed: int) -> list[list[Any]]:

@@ -2,7 +2,7 @@
 
 import base64
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, final
 
@@ -14,11 +14,12 @@ from limen.learn.descent.losses import LOSSES
 from limen.network.activations import Activation, activate
 from limen.network.encoding import NumberColumn
 from limen.network.graph import stages
+from limen.network.metadata import Meaning
 from limen.network.network import Network
 from limen.regions.linear_pieces import linear_pieces
 from limen.support.errors import LimenError
 from limen.support.numbers import Array
-from limen.workbench.jobs.examples import CLASSES, REACH, Examples, features_of
+from limen.workbench.jobs.examples import CLASSES, REACH, LearningRows, features_of
 
 _SIDE, _COARSE_SIDE, _MAP_STRIDE = 120, 60, 3  # probes along the plane; every third is a map's
 _FINE_CONNECTIONS = 600
@@ -33,7 +34,7 @@ _MARGIN = 0.08
 class Plane:
     """What is shown: the plane of painted points, or a slice through two of a table's inputs."""
 
-    examples: Examples
+    examples: LearningRows
     chosen: tuple[int, ...] | None
 
     @cached_property
@@ -103,7 +104,7 @@ class Plane:
 
 
 @final
-class Layers:
+class DenseNetwork:
     """A learned network as matrices, for the values of all its units on many rows at once."""
 
     def __init__(self, net: Network) -> None:
@@ -131,17 +132,17 @@ class Layers:
         second, best = np.sort(outputs, axis=0)[-2:]
         return outputs.argmax(axis=0), best - second
 
-    def wrong(self, examples: Examples, rows: Array) -> Array:
+    def wrong(self, examples: LearningRows, rows: Array) -> Array:
         """Each row's loss. For a rule that has none, that is 1 for a mistake."""
         return self._judged(examples, rows)[0]
 
-    def scores(self, examples: Examples, rows: Array) -> dict[str, float] | None:
+    def scores(self, examples: LearningRows, rows: Array) -> dict[str, float] | None:
         if not len(rows):
             return None
         losses, right = self._judged(examples, _some(rows))
         return {"loss": float(losses.mean()), "score": right}
 
-    def _judged(self, examples: Examples, rows: Array) -> tuple[Array, float]:
+    def _judged(self, examples: LearningRows, rows: Array) -> tuple[Array, float]:
         """The losses, and the share that is right or else R²."""
         (sums, values), y = self.run(examples.X[rows]), examples.y[rows]
         kind = self.net.activations[-1]
@@ -189,7 +190,8 @@ class Layers:
         else:
             return None
         with suppress(LimenError):
-            found = linear_pieces(self.net, plane.box.T.ravel().tolist(), axes, held, _MOST_PIECES)
+            real = replace(self.net, real_inputs=(True,) * len(inputs), meaning=Meaning())
+            found = linear_pieces(real, plane.box.T.ravel().tolist(), axes, held, _MOST_PIECES)
             return found.corners.tolist()
         return None
 
@@ -203,7 +205,7 @@ class Layers:
             values = 2 * values - 1
         if kind in (None, Activation.LINEAR, Activation.RELU):
             values = values / (abs(values).max() or 1)
-        weights = self._weights[unit, sources]
+        weights = self._weights[unit, sources] if unit >= 0 else np.zeros(0)
         outputs = dict(zip(self.net.output_signals, self.net.outputs))
         return {
             "name": shown(outputs.get(signal, self.net.signals[signal])),
@@ -213,7 +215,7 @@ class Layers:
         }
 
 
-def _spreads(examples: Examples) -> Array:
+def _spreads(examples: LearningRows) -> Array:
     spreads, encoding = np.full(examples.X.shape[1], 0.5), examples.encoding
     for column, span in zip(encoding.columns, encoding.spans):
         if isinstance(column, NumberColumn):

@@ -11,7 +11,7 @@ from limen.support.errors import OptionError
 from limen.support.limits import require
 from limen.support.numbers import Array
 from limen.workbench import limits
-from limen.workbench.jobs.examples import Examples
+from limen.workbench.jobs.examples import LearningRows
 
 _STANDING_STILL = 1e-20  # a rate that shows the first weights as they were drawn
 _MOST_ROWS = 2_000  # of one call, so that a large table still moves the picture often
@@ -51,7 +51,7 @@ class Settings:
 class LiveRun:
     """`net` is the network so far. The estimator is made from it when learning goes on."""
 
-    def __init__(self, examples: Examples, settings: Settings, net: Network | None) -> None:
+    def __init__(self, examples: LearningRows, settings: Settings, net: Network | None) -> None:
         self._model: Any = None
         self._chance = np.random.default_rng(settings.seed)
         self._start = net
@@ -65,7 +65,7 @@ class LiveRun:
             self._fit(examples, self._chance.permutation(rows)[:_MOST_ROWS])
         self.net: Network = net or self._named(examples)
 
-    def learn(self, examples: Examples, settings: Settings, epochs: float) -> float:
+    def learn(self, examples: LearningRows, settings: Settings, epochs: float) -> float:
         """Learn for about so many epochs, or fewer of a large table. Gives how many it was."""
         rows = settings.split(len(examples.y))[0]
         count = min(max(1, round(epochs * len(rows))), _MOST_ROWS)
@@ -73,7 +73,7 @@ class LiveRun:
         self.learn_rows(examples, settings, np.concatenate(passes)[:count])
         return count / len(rows)
 
-    def learn_rows(self, examples: Examples, settings: Settings, rows: Array) -> None:
+    def learn_rows(self, examples: LearningRows, settings: Settings, rows: Array) -> None:
         self._model = self._model or self._estimator(examples, settings)
         if settings.descends:
             self._model.set_params(
@@ -88,14 +88,14 @@ class LiveRun:
         """Go on from this network."""
         self.net, self._start, self._model = net, net, None
 
-    def _fit(self, examples: Examples, rows: Array) -> None:
+    def _fit(self, examples: LearningRows, rows: Array) -> None:
         classes = () if examples.classes is None else (examples.classes,)
         self._model.partial_fit(examples.X[rows], examples.y[rows], *classes)
 
-    def _named(self, examples: Examples) -> Network:
+    def _named(self, examples: LearningRows) -> Network:
         return self._model.named(examples.encoding, examples.target)
 
-    def _estimator(self, examples: Examples, settings: Settings) -> Any:
+    def _estimator(self, examples: LearningRows, settings: Settings) -> Any:
         if settings.descends:
             kind = MLPRegressor if examples.classes is None else MLPClassifier
             return kind(

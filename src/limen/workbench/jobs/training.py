@@ -14,8 +14,8 @@ from limen import learn
 from limen.drawing.style import shown
 from limen.network.network import Network
 from limen.support.errors import InputError
-from limen.workbench.jobs.examples import Examples, examples_of
-from limen.workbench.jobs.frames import Layers, Plane
+from limen.workbench.jobs.examples import LearningRows, examples_of
+from limen.workbench.jobs.frames import DenseNetwork, Plane
 from limen.workbench.jobs.runs import LiveRun, Settings
 from limen.workbench.jobs.tasks import Request
 from limen.workbench.uploads import Uploads
@@ -39,7 +39,7 @@ def train(
     examples, own = examples_of(uploads, data), Settings(**settings)
     live = _run(run, examples, own, text)
     done = live.learn(examples, own, epochs) if epochs else 0
-    pieces = Layers(live.net).pieces(Plane(examples, axes and tuple(axes))) if exact else None
+    pieces = DenseNetwork(live.net).pieces(Plane(examples, axes and tuple(axes))) if exact else None
     return _frame(live.net, examples, own, axes, data) | {"epochs": done, "pieces": pieces}
 
 
@@ -56,7 +56,7 @@ def step(
     live = _run(run, examples, own, text)
     rows = own.split(len(examples.y))[0][:_MOST_TRIED]
     rows = np.random.default_rng(own.seed).permutation(rows)
-    losses = Layers(live.net).wrong(examples, rows)
+    losses = DenseNetwork(live.net).wrong(examples, rows)
     if not losses.any():
         raise InputError("every training row is right, so the rule changes nothing")
     row = int(rows[losses.argmax()])
@@ -66,7 +66,7 @@ def step(
     return _frame(live.net, examples, own, axes, data) | {"epochs": 0, "step": found}
 
 
-def _descend(live: LiveRun, examples: Examples, settings: Settings, row: int) -> dict[str, Any]:
+def _descend(live: LiveRun, examples: LearningRows, settings: Settings, row: int) -> dict[str, Any]:
     """A step by hand is not scaled, so its rate is halved until it lowers the row's loss."""
     loss = "squared" if examples.classes is None else "cross-entropy"
     for halvings in range(_MOST_HALVINGS):
@@ -87,7 +87,7 @@ def _descend(live: LiveRun, examples: Examples, settings: Settings, row: int) ->
     }
 
 
-def _correct(live: LiveRun, examples: Examples, settings: Settings, row: int) -> dict[str, Any]:
+def _correct(live: LiveRun, examples: LearningRows, settings: Settings, row: int) -> dict[str, Any]:
     """The perceptron's rule has no gradient, only a change."""
     before = live.net
     live.learn_rows(examples, settings, np.array([row]))
@@ -101,7 +101,7 @@ def _correct(live: LiveRun, examples: Examples, settings: Settings, row: int) ->
     return {"weights": weights, "count": len(changed)}
 
 
-def _run(name: str, examples: Examples, settings: Settings, text: str | None) -> LiveRun:
+def _run(name: str, examples: LearningRows, settings: Settings, text: str | None) -> LiveRun:
     if name not in _runs:
         _runs[name] = LiveRun(examples, settings, None if text is None else Network.parse(text))
         if len(_runs) > _MOST_RUNS:
@@ -110,9 +110,9 @@ def _run(name: str, examples: Examples, settings: Settings, text: str | None) ->
 
 
 def _frame(
-    net: Network, examples: Examples, settings: Settings, axes: Any, data: Request
+    net: Network, examples: LearningRows, settings: Settings, axes: Any, data: Request
 ) -> dict[str, Any]:
-    layers, plane = Layers(net), Plane(examples, axes and tuple(axes))
+    layers, plane = DenseNetwork(net), Plane(examples, axes and tuple(axes))
     learned, held = settings.split(len(examples.y))
     return layers.picture(plane) | {
         "plane": plane.as_data(held),
@@ -123,7 +123,7 @@ def _frame(
     }
 
 
-def _command(examples: Examples, settings: Settings, data: Request) -> str:
+def _command(examples: LearningRows, settings: Settings, data: Request) -> str:
     """The command that learns such a network from the same rows."""
     table = data["file"]["name"] if "file" in data else "points.csv"
     words = ["limen", "learn", table, "--target", examples.target]

@@ -15,6 +15,7 @@ export class Stage {
   #drawing = new Jobs("Drawing");
   #proving = new Jobs("Proving");
   #stale = true;
+  #doubt = null;
   /** The editor's extra controls, and what to do with each new session. */
   tools = {};
   followers = [];
@@ -26,6 +27,7 @@ export class Stage {
     this.element = html("div", { class: "stage" }, empty, this.#figure);
     onChange((source) => {
       this.#proving.cancel();
+      this.#doubt = null;
       if (source === "figure") return this.verify();
       this.#stale = true;
       if (this.session) this.session.conclude({ status: "checking" });
@@ -79,11 +81,24 @@ export class Stage {
     this.verify();
   }
 
+  /** Say, in place of a verdict and until the next change, why the figure is not what was typed. */
+  doubt(words) {
+    this.#doubt = words;
+    this.#proving.cancel();
+    return this.#stale ? this.refresh() : this.verify();
+  }
+
   async verify() {
     const { session } = this;
     const { bench } = work;
     if (!session) return;
-    if (!bench.task) return session.conclude({ status: "no task", text: session.data.size });
+    if (this.#doubt) return session.conclude({ status: "unchecked", text: this.#doubt });
+    if (!bench.task) {
+      return session.conclude({
+        status: bench.data ? "learned" : "no task",
+        text: session.data.size,
+      });
+    }
     if (bench.verdict) return this.#conclude(bench.verdict);
     session.conclude({ status: "checking" });
     const asked = { network: held(bench.network), task: bench.task };
@@ -92,7 +107,7 @@ export class Stage {
       verdict = { status: "unchecked", text: message };
     };
     const found = await attempt(() => this.#proving.run("check", asked), refused);
-    if (bench !== work.bench || session !== this.session) return;
+    if (bench !== work.bench || session !== this.session || this.#doubt) return;
     if (found) bench.verdict = found;
     keep();
     this.#conclude(found ?? verdict);

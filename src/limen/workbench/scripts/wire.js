@@ -38,17 +38,13 @@ function textEditor(stage) {
   const read = (text) => {
     const take = async () => {
       const figure = await stage.fetch({ text });
-      work.unread = null;
-      error.clear();
+      if (text !== work.unread) return; // more has been typed since
       edit(text, "wire", "typing");
       stage.present(figure);
     };
     const refused = (refusal) => {
       error.show(refusal, text);
-      stage.session?.conclude({
-        status: "unchecked",
-        text: "This is the last text that could be read",
-      });
+      stage.doubt("This is the last text that could be read");
     };
     attempt(take, refused);
   };
