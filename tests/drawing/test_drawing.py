@@ -258,7 +258,7 @@ def test_the_command(cli, write, tmp_path):
         ("pentagon --view region --domain z=0:1", "no input is named"),
         ("pentagon --view region --domain x=1:0", "a higher one"),
         ("bain-groupings --view karnaugh", "name one of the outputs"),
-        ("xor --view learning", "fitted estimator"),
+        ("xor --view learning", "limen learn --curve"),
         ("xor --show out", "does not apply"),
         ("xor x=2 y=0", "Boolean"),
         ("latch set=12", "a digit a tick"),

@@ -18,10 +18,11 @@ from limen.drawing.views import VIEWS
 from limen.grading.submissions import is_in_gallery
 from limen.network.network import Network
 from limen.support import files
-from limen.support.errors import InputError, OptionError, excerpt, listed
+from limen.support.errors import InputError, OptionError, counted, excerpt, listed
 from limen.support.numbers import Array
 
 _USUAL = {".html": "explorer", ".gif": "updates"}
+_OF_A_RUN = {"learning": "limen learn --curve", "updates": "limen learn --history"}
 
 
 def draw(
@@ -110,12 +111,17 @@ def draw(
             verdict = api.check(network, wanted, **api.applicable(how_near, wanted.check_options))
             note(str(verdict))
             options |= {"inputs": failing_inputs(verdict), "domain": None}
+        elif box and isinstance(wanted, limen.Property):
+            options["spec"] = limen.Property(wanted.conditions, box)
         else:
             options["spec"] = wanted
     elif is_in_gallery(net):
         subject, usual = limen.gallery.exhibit(net)
         if not is_diagram and view != "summary":
             options |= {name: value for name, value in usual.items() if name in known}
+    if isinstance(subject, Network) and (view in _OF_A_RUN or ending == ".gif"):
+        option = _OF_A_RUN[view or "updates"]
+        raise OptionError(f"a saved network keeps no record of its learning; use {option} FILE")
     if given:
         options["inputs"] = _inputs(network, given)
     if points is not None:
@@ -125,7 +131,9 @@ def draw(
     if picture := drawing.draw(subject, output, view=view, **options):
         print(picture.svg)
     else:
-        print(f"{output}: {view or _USUAL.get(ending, 'diagram')} of {shared.size_of(network)}")
+        # With loops, the depth within one tick says little of the picture.
+        size = counted(network.n_units, "unit") if network.clocked else shared.size_of(network)
+        print(f"{output}: {view or _USUAL.get(ending, 'diagram')} of {size}")
 
 
 def _own_domain(net: Network) -> list[str] | None:

@@ -31,7 +31,7 @@ class Notes(NamedTuple):
 
     weights: Sequence[str] = ()  # in place of the numbers
     links: Sequence[Sequence[str]] = ()  # lines under the weights
-    units: Sequence[Sequence[str]] = ()  # lines under the names
+    units: Sequence[Sequence[str]] = ()  # lines beside the units
     outputs: Sequence[str] = ()
     footer: str = ""
     digits: int = 3  # of the values
@@ -89,15 +89,19 @@ class Diagram:
         for link, (weight, lines) in enumerate(zip(notes.weights, notes.links)):
             self._labels[link] = self._labels[link]._replace(weight=weight, notes=lines)
         self._label_height = LABEL_HEIGHT + _NOTE_LINE * max(map(len, notes.links), default=0)
-        self._under = [*[()] * len(net.inputs), *(notes.units or [()] * net.n_units)]
         self._loops = Counter(links.sources[links.sources == links.targets + len(net.inputs)])
         self._read = set(links.sources[links.sources != links.targets + len(net.inputs)].tolist())
         self._captions = list(map(self._caption, range(len(net.signals))))
+        self._beside: list[Sequence[str]] = [()] * len(net.signals)
+        for signal, lines in enumerate(notes.units, len(net.inputs)):
+            self._beside[signal] = list(filter(None, [self._captions[signal], *lines]))
+            self._captions[signal] = ""
         # Room for any value, since the explorer writes new ones.
         longest = ["" if values is None else " = −0.000" if r else " = 0" for r in net.real_inputs]
         ports = (text_width(shown(n) + end, _PORT_SIZE) for n, end in zip(net.inputs, longest))
         self._port = max(44, 20 + max(ports, default=0))
-        self._spare = 24 if max(Counter(net.levels).values()) <= 4 else 0
+        is_narrow = max(Counter(net.levels).values()) <= 4
+        self._spare = 24 * is_narrow
         self._layout = arrange(net, self._room)
 
     def scene(self) -> Scene:
@@ -142,22 +146,23 @@ class Diagram:
         if slot.kind != "signal":
             return 14 + self._spare / 3, 14 + self._spare / 3
         loops = LOOP_HEIGHT * self._loops[slot.number] + 14 * (slot.number in self._loops)
-        notes = _NOTE_LINE * len(self._under[slot.number])
-        return RADIUS + 3 + loops + self._spare + notes / 2, RADIUS + 20 + self._spare + notes
+        spare = self._spare + _NOTE_LINE * len(self._beside[slot.number])
+        return RADIUS + 3 + loops + spare, RADIUS + 20 + spare
 
     def _gaps(self) -> Array:
         layout = self._layout
         gaps = np.full(len(layout.columns) - 1, 170.0)
         gaps[-1] = 100
+        room = 1.6 if self._notes.links else 2.5  # in labels' widths
         for route, label in zip(layout.routes, [*self._labels, *[None] * len(layout.routes)]):
             for a, b in pairwise(route):
                 gap = b.column - 1 if a.column < b.column or b.kind == "signal" else b.column
                 rise = abs(layout.heights[a] - layout.heights[b])
                 own = sum(label.widths) if label else 0
-                gaps[gap] = max(gaps[gap], 90 + min(0.55 * rise, 600), 2.5 * own + 90)
+                gaps[gap] = max(gaps[gap], 90 + min(0.55 * rise, 600), room * own + 90)
         for slot in layout.signals[len(self._net.inputs) :]:
             near = slice(slot.column - 1, slot.column + 1)
-            words = [self._captions[slot.number], *self._under[slot.number]]
+            words = [self._captions[slot.number], *self._beside[slot.number]]
             gaps[near] = gaps[near].clip(_widest(words) + 30)
         return gaps
 
@@ -166,7 +171,7 @@ class Diagram:
             yield board.centre(slot), 2 * RADIUS + 14, 2 * RADIUS
             if caption and slot.column:
                 yield board.centre(slot) + (RADIUS + 10) * 1j, text_width(caption, _NAME_SIZE), 14
-            for line in self._lines_under(slot.number, board.centre(slot)):
+            for line in self._notes_of(slot.number, board.centre(slot)):
                 yield line.place, text_width(line.text, line.size), _NOTE_LINE
 
     # Words
@@ -176,9 +181,13 @@ class Diagram:
             return name
         return f"{name} = {brief(self._values[-1, signal], self._notes.digits)}"
 
-    def _lines_under(self, signal: int, centre: Point) -> list[Text]:
-        below = RADIUS + 10 + _NOTE_LINE * bool(self._captions[signal])
-        return _lines(centre + below * 1j, self._under[signal])
+    def _notes_of(self, signal: int, centre: Point) -> list[Text]:
+        """Under the unit; but over the top one of a column, where no wire comes."""
+        lines, slot = self._beside[signal], self._layout.signals[signal]
+        column = self._layout.columns[slot.column]
+        if len(column) > 1 and column[0] == slot:
+            return _lines(centre - (RADIUS - 4 + _NOTE_LINE * len(lines)) * 1j, lines)
+        return _lines(centre + (RADIUS + 12) * 1j, lines)
 
     def _caption(self, signal: int) -> str:
         net, unit = self._net, signal - len(self._net.inputs)
@@ -260,7 +269,7 @@ class Diagram:
             added = "+" * bool(bias > 0) + brief(bias) if bias else ""
             shapes.append(_fitted(centre + 10j, added, 11, "bias", 36))
         shapes.append(Text(centre + (RADIUS + 10) * 1j, caption, _NAME_SIZE, GREY, role="name"))
-        shapes += self._lines_under(signal, centre)
+        shapes += self._notes_of(signal, centre)
         return Group(shapes, "unit", {"signal": signal})
 
 

@@ -40,10 +40,10 @@ def karnaugh_map(
     side, head = (
         ", ".join(map(shown, part)) for part in (table.inputs[:down], table.inputs[down:])
     )
-    width = max(CELL << across, text_width(head, 17), text_width(shown(name), 19))
+    width = max(CELL << across, text_width(head, 17), text_width(table.title(name), 19))
     corner = complex(_MARGIN + text_width(side, 17) + 12 * down + 22, _MARGIN + 84)
     shapes: list[Shape] = [
-        Text(complex(_MARGIN, _MARGIN + 8), shown(name), 19, anchor="start"),
+        Text(complex(_MARGIN, _MARGIN + 8), table.title(name), 19, anchor="start"),
         Text(corner + width / 2 - 42j, head, 17),
         Text(complex(_MARGIN, corner.imag + (CELL << down) / 2), side, 17, anchor="start"),
     ]

@@ -101,7 +101,8 @@ def save_animation(make: Plot, path: files.FilePath) -> None:
 
     from matplotlib.figure import Figure
 
-    figure = Figure((5.6, 5.2))
+    figure = Figure((5.6, 6))
+    figure.subplots_adjust(left=0.16, right=0.96, bottom=0.2, top=0.9)  # the same in every frame
     with tempfile.TemporaryDirectory() as folder:  # its writer takes only a name
         make(figure.add_subplot()).save(draft := Path(folder, "run.gif"), writer="pillow")
         with files.replacing(path) as file:

@@ -1,6 +1,6 @@
 """A network of many inputs along one or two of them, while the others are held still."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, final
 
@@ -24,11 +24,12 @@ _MOST_LISTED = 8  # held values that a caption names
 @final
 @dataclass(frozen=True, eq=False)
 class Slice:
-    """The places of the inputs that vary, a row that holds the others, and that row in words."""
+    """Some inputs that vary, and a row that holds the others."""
 
     places: list[int]
     row: Array
-    caption: str
+    caption: str  # that row in words
+    domain: window.Domain  # the user's, for the inputs that vary
 
     @classmethod
     def of(
@@ -37,23 +38,26 @@ class Slice:
         count: int,
         axes: Sequence[str] | None,
         fixed: Fixed | None,
+        domain: window.Domain | None,
         points: window.Points | None = None,
     ) -> Slice:
-        """Along `count` inputs: those in `axes`, or else those that weigh most."""
-        fixed = fixed or {}
-        places = _places(net, count, axes, fixed)
-        usual = _usual_values(net, points)
+        """Along `count` inputs: those in `axes`, else those with a domain or the most weight."""
+        fixed, ends = fixed or {}, window.given_ends(net, domain)
+        places = _places(net, count, axes, fixed, ends)
+        varied, usual = [net.inputs[place] for place in places], _usual_values(net, points)
+        usual |= {name: sum(ends[name]) / 2 for name in usual if name in ends}
+        ends = {name: ends[name] for name in varied if name in ends}
         if unknown := [excerpt(name) for name in fixed if name not in usual]:
             raise OptionError(f"no input is named {listed(unknown)}; there are {listed(usual)}")
         if len(places) == len(net.inputs):
-            return cls(places, np.zeros(count), "")
+            return cls(places, np.zeros(count), "", ends)
         if net.encoding is None:  # with one, a value is a cell of the table as it stands
             fixed = {name: _number(name, value) for name, value in fixed.items()}
         row = rows.as_floats(net, rows.as_inputs(net, usual | dict(fixed), {})[0])[0]
         row[places] = 0
-        varied = [net.inputs[place] for place in places]
         others = {name: value for name, value in usual.items() if name not in {*varied, *fixed}}
-        return cls(places, row, _caption(fixed, others))
+        shadows = "" if points is None else ". Rows are drawn whatever their other values"
+        return cls(places, row, _caption(fixed, others) + shadows, ends)
 
     @property
     def is_whole(self) -> bool:
@@ -80,9 +84,9 @@ class Slice:
             verdict=None,
         )
 
-    def points(self, points: window.Points | None) -> window.Points | None:
+    def points(self, points: window.Points) -> window.Points:
         """Each row's shadow on the slice."""
-        return None if points is None else points._replace(X=points.X[:, self.places])
+        return points._replace(X=points.X[:, self.places])
 
     def whole_rows(self, X: Array) -> Array:
         """Places in the slice, as rows of all the inputs."""
@@ -125,15 +129,18 @@ def spreads(net: Network) -> Array:
     return found
 
 
-def _places(net: Network, count: int, axes: Sequence[str] | None, fixed: Fixed) -> list[int]:
+def _places(
+    net: Network, count: int, axes: Sequence[str] | None, fixed: Fixed, ranged: Container[str]
+) -> list[int]:
     real = [name for name, is_real in zip(net.inputs, net.real_inputs) if is_real]
     if net.clocked or len(real) < count:
         raise NetworkError(f"this view needs {counted(count, 'real input')} or more, and no delays")
     free = [name for name in real if name not in fixed]
     if axes is None:
         strengths = np.hypot.reduce(window.hyperplanes(net)[:, :-1], initial=0) * spreads(net)
-        strongest = sorted(free, key=lambda name: -strengths[net.signal_index(name)])[:count]
-        axes = sorted(strongest, key=net.signal_index)
+        strongest = sorted(free, key=lambda name: -strengths[net.signal_index(name)])
+        strongest.sort(key=lambda name: name not in ranged)
+        axes = sorted(strongest[:count], key=net.signal_index)
     axes = [axes] if isinstance(axes, str) else list(axes)
     if len(axes) != count or len(set(axes) & set(free)) != count:
         raise OptionError(

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from limen.drawing.activity import signal_values
+from limen.drawing.diagram import output_names
 from limen.drawing.scene import Box, Curve, Group, Scene, Shape, Text, straight
 from limen.drawing.style import GREY, INK, LIT, PAPER, RED, brief, shown, text_width
 from limen.logic import Logic
@@ -31,6 +32,7 @@ class Columns(NamedTuple):
     hidden: dict[str, Array]
     outputs: dict[str, Array]  # NaN is a don't-care
     wrong: dict[str, Array]
+    titles: dict[str, str]  # of the outputs that are classes
 
     @classmethod
     def of(cls, subject: Network | Logic, spec: Spec | None, most: int) -> Columns:
@@ -41,13 +43,17 @@ class Columns(NamedTuple):
         X = rows.counting(len(subject.inputs), 0, 1 << len(subject.inputs))
         if isinstance(subject, Logic):
             Y = np.where(subject.cares(X), subject(X), np.nan)
-            return cls(subject.inputs, X, {}, dict(zip(subject.outputs, Y.T)), {})
+            return cls(subject.inputs, X, {}, dict(zip(subject.outputs, Y.T)), {}, {})
         values = signal_values(subject, X.astype(float))
         Y = as_decisions(subject, values[:, list(subject.output_signals)]).astype(float)
         inner = set(range(len(subject.inputs), len(subject.signals))) - {*subject.output_signals}
         hidden = {subject.signals[signal]: values[:, signal] for signal in sorted(inner)}
         wrong = {} if spec is None else dict(zip(subject.outputs, mistakes(subject, spec, X, Y).T))
-        return cls(subject.inputs, X, hidden, dict(zip(subject.outputs, Y.T)), wrong)
+        titles = dict(zip(subject.outputs, output_names(subject)))
+        return cls(subject.inputs, X, hidden, dict(zip(subject.outputs, Y.T)), wrong, titles)
+
+    def title(self, name: str) -> str:
+        return self.titles.get(name, shown(name))
 
     def one(self, name: str | None) -> tuple[str, Array]:
         known = self.hidden | self.outputs
@@ -61,7 +67,7 @@ class Columns(NamedTuple):
 def wanted(net: Network, spec: Spec, X: Array) -> Array:
     """What a specification asks of the network's outputs on its rows. NaN is a don't-care."""
     if not callable(spec):
-        raise OptionError("this figure cannot be compared with a specification in time")
+        raise OptionError("this view needs a specification that gives an answer for each row")
     inputs, outputs = spec.match(net)
     own = X[:, np.argsort(inputs)]
     values = np.asarray(spec(own), float)
@@ -84,9 +90,9 @@ def truth_table(subject: Network | Logic, spec: Spec | None = None) -> Scene:
         if part and x > _MARGIN:
             shapes.append(Curve(straight(complex(x, _MARGIN), complex(x, bottom)), GREY, 1))
         for name, values in part.items():
-            width = max(CELL, text_width(shown(name), 17) + 20)
+            width = max(CELL, text_width(table.title(name), 17) + 20)
             top = complex(x + width / 2, _MARGIN + _ROW / 2)
-            shapes.append(Text(top, shown(name), 17, colour))
+            shapes.append(Text(top, table.title(name), 17, colour))
             wrong = table.wrong.get(name, ()) if part is table.outputs else ()
             for row, value in enumerate(values.tolist()):
                 centre, lit = top + 1j * _ROW * (row + 1), part is table.outputs and value > 0

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any
 
+import numpy as np
 from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.gridspec import GridSpec
@@ -14,6 +15,7 @@ from limen.drawing.style import GREY, shown
 
 _CAPTION_LETTERS = 64  # in a line
 _PLAIN_POWERS = -5, 10  # between these powers of ten, a tick is written out
+_LONG_NUMBER = 20_000
 _WIDER_FONTS = ("Noto Sans CJK SC", "PingFang SC", "Microsoft YaHei", "Arial Unicode MS")
 
 
@@ -65,6 +67,8 @@ def name_axes(ax: Any, names: Sequence[str]) -> None:
         if isinstance(numbers := axis.get_major_formatter(), ScalarFormatter):
             numbers.set_useOffset(False)
             numbers.set_powerlimits(_PLAIN_POWERS)
+    if abs(np.array(ax.get_xlim())).max() >= _LONG_NUMBER * min(1, np.ptp(ax.get_xlim())):
+        ax.locator_params("x", nbins=3, steps=[1, 2, 5, 10])  # or they would run together
     ax.spines[["top", "right"]].set_visible(False)
 
 

@@ -102,10 +102,10 @@ def square(subject: Network | Logic, *, output: str | None = None, ax: Axes | No
         shade(axes, plane, _SQUARE, window.shapes(plane, _SQUARE), lit=True)
         if plane.boolean[2:].all():
             draw_lines(axes, plane, _SQUARE, color=INK, linewidth=1.2)
-    caption = f"{shown(name)}: one line is enough"
+    caption = f"{columns.title(name)}: one line is enough"
     if separation is not None and not separation:
         caption = (
-            f"{shown(name)}: no one line will do. The middle lies between the 1s\n"
+            f"{columns.title(name)}: no one line will do. The middle lies between the 1s\n"
             "and between the 0s, so it would be on both sides."
         )
         for chosen, colour in ((fires, BLUE), (~fires, GREY)):

@@ -45,9 +45,9 @@ def curve(
     """
     whole = network_of(net)
     known = None if points is None else window.Points.of(whole, points)
-    cut = Slice.of(whole, 1, axes, fixed, known)
-    net, known = cut.network(window.showing(whole, output)), cut.points(known)
-    low, high = window.frame(net, spec, known, domain)[0][0]
+    cut = Slice.of(whole, 1, axes, fixed, domain, known)
+    net, known = cut.network(window.showing(whole, output)), known and cut.points(known)
+    low, high = window.frame(net, spec, known, cut.domain)[0][0]
     knots = window.knots(net)
     edges = np.unique([low, *knots[(low < knots) & (knots < high)], high])
     # A point on each side of every knot keeps the steps upright.

@@ -5,19 +5,22 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from matplotlib import rcParams
 from matplotlib.animation import FuncAnimation
 from matplotlib.axes import Axes
 
 from limen.drawing import window
-from limen.drawing.plots.axes import add_legend, given_or_new, panels, plain
+from limen.drawing.plots.axes import add_caption, add_legend, given_or_new, panels, plain
 from limen.drawing.plots.plane import draw_lines, framed, shade, with_points
 from limen.drawing.runs import Frame, required_frames
 from limen.drawing.slices import Fixed, Slice
-from limen.drawing.style import GREY, INK, RED, brief, shown
+from limen.drawing.style import GREY, INK, RED, brief, shown, text_width
 from limen.support.numbers import Array
 
 _MOST_UPDATES, _MOST_EPOCHS = 24, 8  # panels that a slide has room for
 _MOST_WRITTEN = 3  # weights in a title
+_PANELS_WIDE = 2.3  # square panels across for each one down, to fill a slide
+_TITLE_SHARE = 1.1  # of a panel's part of the axes, since the layout then takes in the margins
 _ARROW = 0.25  # of the window
 _HELD_FRAMES = 3  # for which a film stays on its last
 
@@ -40,10 +43,12 @@ class _Run(NamedTuple):
         fixed: Fixed | None,
     ) -> _Run:
         known = window.Points.of(frames[-1].net, points)
-        cut = Slice.of(frames[-1].net, 2, axes, fixed, known)
+        cut = Slice.of(frames[-1].net, 2, axes, fixed, domain, known)
         frames = [frame._replace(net=cut.network(frame.net)) for frame in frames]
-        known = known._replace(X=known.X[:, cut.places])
-        box = window.around(frames[-1].net, known, domain, share=0.35 if len(known.X) < 9 else 0.12)
+        known = cut.points(known)
+        box = window.around(
+            frames[-1].net, known, cut.domain, share=0.35 if len(known.X) < 9 else 0.12
+        )
         return cls(frames, known, box, cut.caption)
 
     def show(self, ax: Axes, index: int, largest_marker: float) -> dict[str, Any]:
@@ -104,18 +109,22 @@ def updates(
     most = _MOST_UPDATES if getattr(run, "textbook", False) else _MOST_EPOCHS
     shown_run = _Run.of(required_frames(run, most), points, domain, axes, fixed)
     frames = shown_run.frames
-    down = max(1, round(math.sqrt(len(frames) / 1.7)))
+    down = max(1, round(math.sqrt(len(frames) / _PANELS_WIDE)))
     across = math.ceil(len(frames) / down)
-    grid, entries = panels(ax, down, across), {}
+    first, titles = given_or_new(ax), list(map(_title, frames))
+    room = _TITLE_SHARE * first.bbox.width * 72 / first.figure.dpi / across  # in points
+    longest = max(text_width(line, 1) for title in titles for line in title.splitlines())
+    size = min(rcParams["font.size"], room / longest)
+    grid, entries = panels(first, down, across), {}
     for index, (frame, panel) in enumerate(zip(frames, grid)):
-        framed(panel, frame.net, shown_run.box).set_aspect("auto")
+        framed(panel, frame.net, shown_run.box, to_scale=False).set_box_aspect(1)
         entries |= shown_run.show(panel, index, 120 / down)
-        panel.set_title(_title(frame), size="medium" if down < 3 else "small", **plain())
+        panel.set_title(titles[index], size=size, **plain())
         panel.locator_params(nbins=3, steps=[1, 2, 5, 10])
         panel.tick_params(labelsize="small")
         if index % across:
             panel.set(ylabel="", yticklabels=[])
-        if index + across < len(frames):
+        if index // across < down - 1:
             panel.set(xlabel="", xticklabels=[])
     for spare in grid[len(frames) :]:
         spare.remove()
@@ -149,7 +158,8 @@ def animation(
     """
     shown_run = _Run.of(required_frames(run), points, domain, axes, fixed)
     frames, plot = shown_run.frames, given_or_new(ax)
-    framed(plot, frames[0].net, shown_run.box)
+    framed(plot, frames[0].net, shown_run.box, to_scale=False).set_box_aspect(1)
+    add_caption(plot, shown_run.caption)
     lasting = set(plot.get_children())
 
     def show(index: int) -> list[Any]:
@@ -179,8 +189,10 @@ def _draw_weights(ax: Axes, planes: Array, box: Array) -> None:
         # In the panel's own measure, in which it runs from -1/2 to 1/2.
         normal = plane[:2] * sizes
         heading = normal / np.hypot(*normal)
-        foot = -(plane[:2] @ middle + plane[2]) / np.hypot(*normal) * heading
-        foot = foot.clip(-0.5, 0.5) - heading * _ARROW * (abs(foot + _ARROW * heading).max() > 0.5)
-        tail, tip = (middle + sizes * place for place in (foot, foot + _ARROW * heading))
+        distance = (plane[:2] @ middle + plane[2]) / np.hypot(*normal)
+        # Where the boundary is far off, the arrow stays in the panel and shows just the way.
+        reach = 0.5 / abs(heading).max()
+        start = np.clip(-distance, -reach, reach - _ARROW)
+        tail, tip = (middle + sizes * heading * along for along in (start, start + _ARROW))
         look = {"arrowstyle": "-|>", "color": INK, "lw": 1.6, "shrinkA": 0, "shrinkB": 0}
         ax.annotate("", tuple(tip), tuple(tail), arrowprops=look, annotation_clip=False, zorder=5)

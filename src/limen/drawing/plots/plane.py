@@ -14,8 +14,9 @@ from matplotlib.patches import Patch, PathPatch
 from matplotlib.path import Path
 from matplotlib.ticker import MaxNLocator
 
+from limen import api
 from limen.drawing import window
-from limen.drawing.activity import signal_values
+from limen.drawing.activity import as_rows, failing_inputs, signal_values
 from limen.drawing.plots.axes import add_caption, add_legend, given_or_new, name_axes, plain
 from limen.drawing.runs import network_of
 from limen.drawing.slices import Fixed, Slice
@@ -23,6 +24,7 @@ from limen.drawing.style import AMBER, BLUE, GREY, INK, LIT, PAPER, SERIES, SKY,
 from limen.network.activations import Activation
 from limen.network.labels import as_decisions
 from limen.network.network import Network
+from limen.properties import Property
 from limen.regions.linear_pieces import MOST_PIECES, as_classifier, linear_pieces
 from limen.support import limits
 from limen.support.errors import LimitError, NetworkError, counted, note
@@ -82,11 +84,13 @@ def region(
     """
     net = network_of(net)
     known = None if points is None else window.Points.of(net, points)
-    cut = Slice.of(net, 2, axes, fixed, known)
-    net, known = cut.network(window.showing(net, output)), cut.points(known)
+    cut = Slice.of(net, 2, axes, fixed, domain, known)
+    breach = _breach(net, spec) if cut.is_whole else None
+    to_scale = net.encoding is None  # a table's columns each have a unit of their own
+    net, known = cut.network(window.showing(net, output)), known and cut.points(known)
     spec = _on_this_plane(spec, cut)
-    box, shapes = window.frame(net, spec, known, domain)
-    ax = framed(ax, net, box)
+    box, shapes = window.frame(net, spec, known, cut.domain)
+    ax = framed(ax, net, box, to_scale)
     values = None if known is None else known.values(net)
     entries = shade(ax, net, box, shapes, values=values)
     count = len(window.hyperplanes(net))
@@ -108,9 +112,18 @@ def region(
         entries["specification"] = ax.add_patch(wanted)
     if known is not None:
         entries = with_points(ax, net, known, entries)
+    if breach is not None:
+        look = {"marker": "X", "ec": PAPER, "zorder": 5, "clip_on": False}
+        entries["the property fails"] = ax.scatter(*breach, 200, BLUE, **look)
     add_legend(ax, entries)
     add_caption(ax, cut.caption)
     return ax
+
+
+def _breach(net: Network, spec: Spec | None) -> Array | None:
+    """A point at which a property fails, since a property has no outline to draw."""
+    inputs = failing_inputs(api.check(net, spec)) if isinstance(spec, Property) else None
+    return None if inputs is None else as_rows(net, inputs)[0]
 
 
 def _on_this_plane(spec: Spec | None, cut: Slice) -> Spec | None:
@@ -160,9 +173,9 @@ def surface(
     from mpl_toolkits.mplot3d.art3d import Poly3DCollection  # type: ignore[import-untyped]
 
     net = network_of(net)
-    cut = Slice.of(net, 2, axes, fixed)
+    cut = Slice.of(net, 2, axes, fixed, domain)
     net = cut.network(window.showing(net, output or net.outputs[0]))
-    box, shapes = window.frame(net, _on_this_plane(spec, cut), None, domain)
+    box, shapes = window.frame(net, _on_this_plane(spec, cut), None, cut.domain)
     plot = given_or_new(ax, "3d")
     plot.locator_params(nbins=4)
     if shapes is None or not shapes[0].equals(shapes[0].convex_hull):
@@ -191,9 +204,9 @@ def surface(
     return plot
 
 
-def framed(ax: Axes | None, net: Network, box: Array) -> Axes:
-    axes = given_or_new(ax)
-    axes.set(xlim=box[0], ylim=box[1], aspect="equal" if window.true_to_scale(box) else "auto")
+def framed(ax: Axes | None, net: Network, box: Array, to_scale: bool) -> Axes:
+    axes, is_equal = given_or_new(ax), to_scale and window.true_to_scale(box)
+    axes.set(xlim=box[0], ylim=box[1], aspect="equal" if is_equal else "auto")
     name_axes(axes, net.inputs)
     return axes
 
@@ -244,7 +257,7 @@ def _shade_heights(
     x, y, X = _grid(box, 400)
     heights = net(X).reshape(x.shape).astype(float)
     reached = np.append(heights, () if values is None else values)
-    levels = MaxNLocator(10).tick_values(reached.min(), reached.max())
+    levels = MaxNLocator(12, steps=[1, 2, 5, 10]).tick_values(reached.min(), reached.max())
     contours = axes.contourf(x, y, heights, levels, cmap=_HEIGHTS)
     if colour_bar:
         bar = axes.figure.colorbar(contours, ax=axes, shrink=0.8)

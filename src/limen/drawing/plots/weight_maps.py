@@ -23,6 +23,7 @@ from limen.support.numbers import Array
 _MOST_IMAGES, _MOST_LABELLED_IMAGES = 100, 32
 _MOST_NAMES, _MOST_PANELS, _MOST_WRITTEN, _MOST_WEIGHTS = 32, 4, 8, 25_000_000
 _SMALLEST_SIDE = 4  # of a picture that is known only by its number of pixels
+_LEVEL_LETTERS = 24  # of short names under a matrix; more are turned on end
 _SIGNED = "RdBu"
 
 
@@ -83,7 +84,7 @@ def weights(
     if (picture := shape or _picture_of(net)) and layer in (None, 1):
         return _templates(net, picture, ax)
     if layer is None and (net.clocked or net.depth > _MOST_PANELS):
-        layers = [_layer(net, None)]
+        layers = _by_source(_layer(net, None), len(net.inputs))
     else:
         layers = [_layer(net, level) for level in ([layer] if layer else range(1, net.depth + 1))]
     widths = [2 + min(len(each.units), 12) for each in layers]
@@ -165,8 +166,18 @@ def _layer(net: Network, level: int | None) -> _Layer:
     np.add.at(matrix, (places, np.searchsorted(units, links.targets[own])), links.weights[own])
     scales = np.append(spreads(net), np.ones(net.n_units))[sources]
     measure = "weight × the column's spread" if (scales != 1).any() else "weight"
-    title = "all layers" if level is None else f"layer {level}"
-    return _Layer(title, sources, units, matrix * scales[:, None], measure)
+    return _Layer(f"layer {level}", sources, units, matrix * scales[:, None], measure)
+
+
+def _by_source(layer: _Layer, n_inputs: int) -> list[_Layer]:
+    """Weights from inputs and those between units, which may differ far in size."""
+    direct = layer.sources < n_inputs
+    parts = ("from the inputs", direct, layer.measure), ("between the units", ~direct, "weight")
+    return [
+        _Layer(title, layer.sources[own], layer.units, layer.weights[own], measure)
+        for title, own, measure in parts
+        if own.any()
+    ]
 
 
 def _unit_names(net: Network, units: Array) -> list[str]:
@@ -229,7 +240,7 @@ def _matrix(ax: Axes, net: Network, layer: _Layer) -> None:
     picture = ax.imshow(
         matrix, _SIGNED, vmin=-largest, vmax=largest, aspect="auto", interpolation="nearest"
     )
-    bar = ax.figure.colorbar(picture, ax=ax, location="top", extend="both", aspect=14)
+    bar = ax.figure.colorbar(picture, ax=ax, location="top", extend="both", aspect=20)
     bar.set_label(f"{layer.title}\n{layer.measure}")
     bar.ax.xaxis.set_major_locator(MaxNLocator(3, symmetric=True))
     bar.ax.tick_params(labelsize="small")
@@ -240,7 +251,10 @@ def _matrix(ax: Axes, net: Network, layer: _Layer) -> None:
         ax.set_ylabel(f"from {len(order):,} signals", color=GREY)
     if len(layer.units) <= _MOST_NAMES:
         names = _unit_names(net, layer.units)
-        ax.set_xticks(range(len(names)), names, rotation=90, size=_lettering(len(names)), **plain())
+        turn = 0 if sum(map(len, names)) <= _LEVEL_LETTERS and max(map(len, names)) < 4 else 90
+        ax.set_xticks(
+            range(len(names)), names, rotation=turn, size=_lettering(len(names)), **plain()
+        )
     else:
         ax.set_xlabel(f"to {len(layer.units):,} units", color=GREY)
     if max(matrix.shape) <= _MOST_WRITTEN:
