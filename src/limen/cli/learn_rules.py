@@ -51,10 +51,12 @@ class Outcome:
         return self.model
 
     def points(self) -> tuple[Array, Array]:
-        """Some of the rows, encoded, and their targets."""
-        assert self.data is not None and self.network.meaning.encoding is not None
-        rows = slice(None, None, len(self.data) // _MOST_POINTS + 1)
-        return self.data.encode(self.network.meaning.encoding, rows), self.data.y[rows]
+        """Some of the rows that were learned, encoded, and their targets."""
+        assert self.data is not None and self.report is not None and self.network.encoding
+        rows = self.report.learned
+        if not getattr(self.model, "textbook", False):  # whose updates name rows by their places
+            rows = rows[:: len(rows) // _MOST_POINTS + 1]
+        return self.data.encode(self.network.encoding, rows), self.data.y[rows]
 
 
 @final

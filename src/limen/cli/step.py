@@ -1,3 +1,5 @@
+"""`limen step`: one step of gradient descent, with every number shown."""
+
 from contextlib import ExitStack, suppress
 from itertools import islice
 from typing import Annotated, Any
@@ -9,6 +11,7 @@ import limen.learn
 from limen.cli import shared
 from limen.cli.run import given_rows
 from limen.network.network import Network
+from limen.support import files
 from limen.support.errors import InputError
 
 
@@ -37,11 +40,13 @@ def step(
 ) -> None:
     """Show one step of gradient descent: each unit's sum, value and delta, and each new weight."""
     shared.require_saveable(output)
+    if diagram is not None:
+        files.ending_of(diagram, (".svg", ".png", ".pdf"), "a diagram")
     network = shared.open_network(net)
     row, wanted = _row(network, given), _target(network, target)
     done = limen.learn.step(network, row, wanted, rate, loss=loss, biases=biases)
     if diagram is not None:
-        limen.draw(done, diagram, view="diagram")
+        limen.draw(done, diagram)
     if output is not None:
         done.network.save(output)
     if as_json:

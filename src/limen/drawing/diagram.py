@@ -101,7 +101,7 @@ class Diagram:
         ports = (text_width(shown(n) + end, _PORT_SIZE) for n, end in zip(net.inputs, longest))
         self._port = max(44, 20 + max(ports, default=0))
         is_narrow = max(Counter(net.levels).values()) <= 4
-        self._spare = 24 * is_narrow
+        self._spare = max(24 * is_narrow, _NOTE_LINE * max(map(len, self._beside)))
         self._layout = arrange(net, self._room)
 
     def scene(self) -> Scene:
@@ -146,8 +146,7 @@ class Diagram:
         if slot.kind != "signal":
             return 14 + self._spare / 3, 14 + self._spare / 3
         loops = LOOP_HEIGHT * self._loops[slot.number] + 14 * (slot.number in self._loops)
-        spare = self._spare + _NOTE_LINE * len(self._beside[slot.number])
-        return RADIUS + 3 + loops + spare, RADIUS + 20 + spare
+        return RADIUS + 3 + loops + self._spare, RADIUS + 20 + self._spare
 
     def _gaps(self) -> Array:
         layout = self._layout

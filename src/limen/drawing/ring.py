@@ -46,9 +46,12 @@ def ring(net: Network, weights: Array, values: Array | None = None) -> Scene:
     spokes = [-1j * cmath.rect(1, math.tau * unit / count) for unit in range(count)]
     centres = [middle + radius * spoke for spoke in spokes]
 
-    largest, groups = abs(weights).max(), []
+    largest, groups = float(abs(weights).max()), []
     for a, b in sorted(pairs, key=lambda pair: abs(weights[*pair])):
-        stroke, share = POSITIVE if weights[a, b] > 0 else NEGATIVE, abs(weights[a, b]) / largest
+        stroke, share = (
+            POSITIVE if weights[a, b] > 0 else NEGATIVE,
+            abs(weights[a, b].item()) / largest,
+        )
         line = Curve(
             straight(centres[a], centres[b]), stroke.colour, 0.6 + 2 * share, stroke.dashed
         )

@@ -180,10 +180,14 @@ def _by_source(layer: _Layer, n_inputs: int) -> list[_Layer]:
     ]
 
 
-def _unit_names(net: Network, units: Array) -> list[str]:
+def _names(net: Network, signals: Array) -> list[str]:
     """A unit that is an output has that name, which may be its class."""
-    outputs = dict(zip(net.output_signals, output_names(net)))
-    return [outputs.get(len(net.inputs) + unit, shown(net.units[unit])) for unit in units.tolist()]
+    outputs = {k: name for k, name in zip(net.output_signals, output_names(net)) if net.levels[k]}
+    return [outputs.get(signal, shown(net.signals[signal])) for signal in signals.tolist()]
+
+
+def _unit_names(net: Network, units: Array) -> list[str]:
+    return _names(net, len(net.inputs) + units)
 
 
 def _templates(net: Network, picture: tuple[int, ...], ax: Axes | None) -> Axes:
@@ -210,7 +214,7 @@ def _strongest(layer: _Layer) -> tuple[Array, str]:
 
 
 def _name_rows(ax: Axes, net: Network, signals: Array) -> None:
-    names = [shown(net.signals[signal]) for signal in signals.tolist()]
+    names = _names(net, signals)
     ax.set_yticks(range(len(names)), names, size=_lettering(len(names)), **plain())
 
 

@@ -103,6 +103,7 @@ def evaluate_dataset(
         unlabelled=data.unlabelled,
         left_out=data.layout.left_out | _unused(data, final.encoding),
         method=method,
+        learned=learned,
         scores=tuple(scores),
         baseline=float(np.mean([_baseline(model, data.y, part) for part in parts])),
         training_score=final.score(some),

@@ -70,6 +70,8 @@ class LearningReport:
         The columns that were not used, each with the reason.
     method : {"cross-validation", "hold-out", "training"}
         Which rows were scored.
+    learned : array
+        The places, among the rows that were used, of those that the network learned.
     scores : tuple of float
         One for each fold.
     baseline : float
@@ -105,6 +107,7 @@ class LearningReport:
     unlabelled: int
     left_out: Mapping[str, str]
     method: Method
+    learned: Array
     scores: tuple[float, ...]
     baseline: float
     training_score: float
