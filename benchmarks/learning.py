@@ -1,4 +1,4 @@
-"""Whole `fit` calls on Fashion-MNIST, against peers, on one thread.
+"""Whole `fit` calls on Fashion-MNIST, against peers, in CPU seconds on one thread.
 
 python benchmarks/learning.py [perceptron] [mlp] [default]
 
@@ -17,7 +17,7 @@ from scipy import sparse
 from sklearn import linear_model, neural_network
 from threadpoolctl import threadpool_limits
 
-from common import best_time, header, row, timed
+from common import header, row
 from limen.learn import MLPClassifier, Perceptron
 from limen.tables import read_idx
 
@@ -29,6 +29,12 @@ SHAPE = {"hidden_layer_sizes": (256,), "batch_size": 128}
 def load(part):
     images = read_idx(FOLDER / f"{part}-images-idx3-ubyte.gz").reshape(-1, 784)
     return images / np.float32(255), read_idx(FOLDER / f"{part}-labels-idx1-ubyte.gz").astype(int)
+
+
+def timed(work, *arguments, **options):
+    """What a call gives, and its CPU seconds, which other programs disturb less than the clock."""
+    start = time.process_time()
+    return work(*arguments, **options), time.process_time() - start
 
 
 def estimator(kind, **options):
@@ -63,9 +69,8 @@ def measure(fit, X, y, test, wanted):
     """The least seconds, and the mean accuracy in percent."""
     seconds, scores = [], []
     for seed in SEEDS:
-        start = time.perf_counter()
-        predict = fit(X, y, seed)
-        seconds.append(time.perf_counter() - start)
+        predict, taken = timed(fit, X, y, seed)
+        seconds.append(taken)
         scores.append(100 * (predict(test) == wanted).mean())
     return min(seconds), np.mean(scores)
 
@@ -98,8 +103,8 @@ def equal_epochs(X, *rest):
     seconds = compare("MLP", estimator(MLPClassifier, **options), peers, X, *rest)
     # Each layer has a product forward and one for its gradient; the second also passes deltas back.
     products = MLP_EPOCHS * len(X) * (2 * 784 * 256 + 3 * 256 * 10)
-    square = X[:784]
-    least = best_time(lambda: square @ square.T.copy()) * products / 784**3
+    squares = X[:784], X[784 : 2 * 784]
+    least = min(timed(np.matmul, *squares)[1] for _ in range(30)) * products / 784**3
     times = f"{seconds:.2f}", f"{least:.2f}", f"{least / seconds:.0%} of its peak"
     row("MLP", "BLAS, for the products alone", *times, "")
 
@@ -107,7 +112,7 @@ def equal_epochs(X, *rest):
 def defaults(X, y, test, wanted):
     peer, seconds, scores = neural_network.MLPClassifier(random_state=0, **SHAPE), [0], [0]
     for _ in range(15):
-        _, taken = timed(lambda: peer.partial_fit(X, y, classes=np.arange(10)))
+        _, taken = timed(peer.partial_fit, X, y, classes=np.arange(10))
         seconds.append(seconds[-1] + taken)
         scores.append(peer.score(test, wanted))
     jobs = {"MLP, by default": ({}, 15), "MLP, two epochs": (SHAPE | {"max_iter": 2}, 10)}

@@ -83,6 +83,9 @@ TEXTS = {
     "vertices.csv": "x,y,ring\n0,0,a\n4,0,a\n0,4.5,a\n1,1,b\n2,1,b\n1,2,b\n",
     "points.csv": NUMBERS,
     "learn.csv": NUMBERS,
+    "learn.arff": "% note\n@relation r\n@attribute 'a b' real\n@attribute n integer\n@attribute d "
+    "date\n@attribute y {a,'b c'}\n@data\n0.5,1,2024-01-31,a\n?,2,?,'b c'\n{0 3,2 x,3 a}\n",
+    "learn.libsvm": "# note\n+1 qid:1 1:0.5 3:2e1\n-1 2:-1 # note\n1 1:1 2:1 10:7\n",
     "run.csv": NUMBERS,
     "function.tsv": "x\tz\ty\n0\t1\t1.5\n1\t0\t2\n2\t2\t-1\n",
     "a.geojson": '{"type": "FeatureCollection", "features": [{"type": "Feature", "properties": '

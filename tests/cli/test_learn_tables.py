@@ -148,6 +148,8 @@ def test_the_target_says_whether_to_regress(targets, task, learn, write):
         ("w,y\n1,1.5\n2,2.5\n", ["--rule", "mlp"], "fractions"),
         ("1,2\n3,4,a\n5,6,b\n7,8,b\n", [], "line 2: this row has 3 cells"),
         ("w,y\n1,a\n2,a\n", [], "two classes"),
+        ("w,y\n1,a\n2e200,b\n", ["--rule", "perceptron"], "use other units"),
+        ('{"w":1,"y":"a"}\n{"w":2,"y":"b"}\n', [], "this is JSON"),
         ("w,y\n1,NA\n2,\n", [], "no row has a value"),
         ("id,y\n1,a\n2,b\n", [], "id (an identifier); see --keep"),
         ("w,y\n1,a\n2,b\n", ["--hidden", "4,x"], "sizes such as"),
@@ -159,6 +161,20 @@ def test_the_target_says_whether_to_regress(targets, task, learn, write):
 def test_bad_tables_and_options(text, options, complaint, cli, write):
     status, out, err = cli("learn", write("a.csv", text), *options)
     assert (status, out, err.count("\n"), complaint in err) == (2, "", 1, True), err
+
+
+def test_a_likelier_target_is_pointed_out(cli, write):
+    path = write("a.csv", "label,p0,p1\n0,1,0\n1,0,1\n")
+    assert "you may want --target label" in cli("learn", path, *QUICK)[2]
+    assert cli("learn", path, "--target", "p1", *QUICK)[2].count("note") == 0
+
+
+@pytest.mark.parametrize(
+    ("rule", "size"), [("mlp", 1e-200), ("mlp", 1e200), ("perceptron", 1e-40), ("perceptron", 1e40)]
+)
+def test_numbers_of_any_size(rule, size, learn, write):
+    path = write("a.csv", "w,y\n" + "".join(f"{k * size},{'ab'[k > 2]}\n" for k in range(6)))
+    assert learn(path, "--rule", rule, "--hold-out", 0)[2] == [*"aaabbb"]
 
 
 def test_options_reach_the_estimator(learn, write):

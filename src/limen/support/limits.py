@@ -16,6 +16,8 @@ MINTERMS = 1 << 16  # in a list such as Σm(1,2)
 VOCABULARY = 20_000  # different words that a transcriber reads, or writes
 LEARNED_TICKS = 15_000  # in one example: five minutes of sound
 CELLS = 1 << 29  # of a truth table or a state table
+SPARSE_COLUMNS = 50_000  # of a libsvm or ARFF file, where a short text can claim many
+ARFF_CELLS = 50_000_000
 LABEL_CHARACTERS = 1_000
 WINDOW_CONNECTIONS = 8_000_000  # in the convolutions and poolings of an imported model
 

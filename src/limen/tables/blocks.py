@@ -160,15 +160,14 @@ class Block:
             note(f"left out, for holding only text: {names}")
         return [column for column in columns if column not in remarks]
 
-    def require(self, good: Array, column: int, rule: str) -> None:
+    def require(self, good: Array, column: int, rule: str, advice: str = "") -> None:
         """Refuse the first row that is not good, as in "'age' takes a number"."""
         if not good.all():
             row, texts = int(good.argmin()), self.distinct(column)
             text = texts.distinct[texts.codes[row]]
             found = excerpt(text) if text else "an empty cell"
-            raise ReadError(
-                f"{excerpt(self.header.cells[column])} {rule}, not {found}", int(self.lines[row])
-            )
+            name = excerpt(self.header.cells[column])
+            raise ReadError(f"{name} {rule}, not {found}{advice}", int(self.lines[row]))
 
     def _cells(self, column: int) -> Any:
         if isinstance(cells := self.columns[column], Unreadable):
@@ -187,5 +186,6 @@ class Block:
         """A mark is read as decimal only where it cannot mean thousands."""
         if found.doubtful is not None:
             rule = f"needs numbers in which a {found.mark} cannot mean thousands"
-            self.require(~found.doubtful, column, rule)
+            advice = "; write them with no mark for thousands, and with one kind of decimal mark"
+            self.require(~found.doubtful, column, rule, advice)
         return found.values

@@ -18,6 +18,7 @@ _GAP = "(?i)^(" + "|".join(map(re.escape, sorted(GAPS_AMONG_NUMBERS))) + ")$"
 _NUMBER = r"^[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?$"
 _PADDING = r"^[\s\x{a0}\"']+|[\s\x{a0}\"']+$"
 _CURRENCY = r"^([+-]?)[$€£][\s\x{a0}]?|[\s\x{a0}]?[%€£$]$"
+_DOLLARS = r"^[+-]?[$£]\d"  # or pounds: where the sign stands first, a comma groups thousands
 _NEGATIVE = r"^\(([\d.,]+)\)$|^([\d.,]+)-$"  # as accountants write it
 _SPACE = r"[ '’\x{a0}\x{202f}]"
 
@@ -63,7 +64,9 @@ def typed_numbers(cells: Any, mark: str, separator: str) -> Numbers:
     gaps, percent = matching(cells, _GAP), matching(cells, "%$")
     cells = replaced(cells, _NEGATIVE, r"-\1\2")
     cells = replaced(replaced(cells, "(?i)^true$", "1"), "(?i)^false$", "0")
-    cells, mark = _without_thousands(replaced(cells, _CURRENCY, r"\1"), mark, separator)
+    are_dollars = mark != "," and bool(matching(cells, _DOLLARS).any())
+    cells = replaced(cells, _CURRENCY, r"\1")
+    cells, mark = _without_thousands(cells, mark, separator, are_dollars)
     numbers = matching(cells, _NUMBER)
     values = np.where(gaps, np.nan, np.inf)
     values[numbers] = _floats(replaced(filtered(cells, numbers), ",", "."))
@@ -79,7 +82,7 @@ def typed_numbers(cells: Any, mark: str, separator: str) -> Numbers:
     return Numbers(values)
 
 
-def _without_thousands(cells: Any, mark: str, separator: str) -> tuple[Any, str]:
+def _without_thousands(cells: Any, mark: str, separator: str, are_dollars: bool) -> tuple[Any, str]:
     """The cells without marks that can only group thousands, and the decimal mark after that."""
     for group, decimal in ((_SPACE, "[.,]"), (",", r"\."), (r"\.", ",")):
         start, fraction = rf"^[+-]?[1-9]\d{{0,2}}({group}\d{{3}})", rf"{decimal}\d+"
@@ -88,7 +91,8 @@ def _without_thousands(cells: Any, mark: str, separator: str) -> tuple[Any, str]
             continue
         well_grouped = matching(cells, rf"{start}+({fraction})?$")
         beyond_doubt = matching(cells, rf"{start}{{2,}}$|{start}+{fraction}$")
-        implied = group == _SPACE or (group == separator == "," and mark == ".")
+        commas_group = are_dollars or (separator == "," and mark == ".")
+        implied = group == _SPACE or (group == "," and commas_group)
         if well_grouped[holds_mark].all() and (implied or beyond_doubt.any()):
             return replaced(cells, group, ""), mark if group == _SPACE else decimal[-1]
     return cells, mark

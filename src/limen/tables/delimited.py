@@ -26,6 +26,8 @@ _SEPARATORS = ",;\t| "
 _ROW = re.compile(
     r'((?:(?<![^,;\t|\r\n])"(?:[^"]++|"")*+"(?![^ ,;\t|\r\n])|[^\r\n"]++|")*+)(?:\r\n?|\n|\Z)'
 )
+_JSON = re.compile(r'\s*(\[\s*)?\{\s*"[^"\r\n]*"\s*:')  # its commas would pass for a table's
+_SAVE_AS = "save the table as CSV in UTF-8, or as xlsx"
 
 
 @final
@@ -37,7 +39,9 @@ class DelimitedTable(Table):
         self._pieces = _decoded(file)
         self._start = next(self._pieces, "")
         if "\0" in self._start:
-            raise ReadError("this is not plain text; save the table as CSV in UTF-8, or as xlsx")
+            raise ReadError(f"this is not plain text; unpack it if it is an archive, or {_SAVE_AS}")
+        if _JSON.match(self._start):
+            raise ReadError(f"this is JSON, which is not read as a table; {_SAVE_AS}")
         self._starts = [0]  # where each row of the head starts
         self._rules: set[int] = set()
         self.head = []

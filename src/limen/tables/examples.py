@@ -10,7 +10,7 @@ from limen.network.encoding import RawTable, Texts
 from limen.network.encoding.encoding import LARGE_CELLS
 from limen.network.encoding.raw import Values
 from limen.support import limits
-from limen.support.errors import OptionError, ReadError, excerpt
+from limen.support.errors import OptionError, ReadError, excerpt, note
 from limen.tables.blocks import Block, Unreadable
 from limen.tables.cells import Line, chosen_columns, require_distinct
 from limen.tables.collecting import Collector
@@ -19,6 +19,8 @@ from limen.tables.screening import SCREENED_ROWS, left_out_in_words, reason_to_l
 from limen.tables.storage import stored
 from limen.tables.table import Table
 from limen.tables.targets import TargetColumn
+
+_LIKELY_TARGETS = {"label", "class", "target"}  # many tables of pixels have their label first
 
 
 @final
@@ -129,6 +131,10 @@ def _target(line: Line, candidates: Sequence[int], name: str | None) -> TargetCo
     if name is None and not candidates:
         raise OptionError("learning needs a feature and a target")
     place = candidates[-1] if name is None else chosen_columns(line, [name])[0]
+    likely = [k for k in candidates if line.cells[k].lower() in _LIKELY_TARGETS]
+    if name is None and likely and place not in likely:
+        last, other = excerpt(line.cells[place]), line.cells[likely[0]]
+        note(f"the target is the last column, {last}; you may want --target {other}")
     return TargetColumn(line.cells[place], place)
 
 

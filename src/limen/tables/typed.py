@@ -21,6 +21,9 @@ from limen.tables.table import Table
 _BLOCK_CELLS = 1 << 19
 _FIRST_ROW = 2  # rows are numbered as if the names stood on line 1
 _SPARSE_ROW = rb"[ \t]*[-+]?[\d.]+(e[-+]?\d+)?([ \t]+\d+:[-+\d.e]+)+[ \t]*(#.*)?"
+_OTHER_TYPE = re.compile(
+    r"""(?i)(@attribute (?:'[^']*'|"[^"]*"|\S++)\s++)(?:(?P<date>date)\b.*|integer)"""
+)
 
 
 @final
@@ -61,15 +64,20 @@ class ParquetTable(Table):
 
 @final
 class ColumnsTable(Table):
-    """Named columns that a library has read whole."""
+    """Named columns that a library has read whole, and the line of each row."""
 
     def __init__(
-        self, names: Sequence[str], columns: Sequence[Any], categorical: frozenset[int]
+        self,
+        names: Sequence[str],
+        columns: Sequence[Any],
+        lines: Array,
+        categorical: frozenset[int] = frozenset(),
     ) -> None:
         self.head, self._columns, self._categorical = _declared(names), columns, categorical
+        self._lines = lines
 
     def _rows(self, header: Header) -> Iterator[tuple[Block, Array]]:
-        lines = _FIRST_ROW + np.arange(len(self._columns[0]))
+        lines = self._lines
         yield Block(self._columns, header.line, lines, ".", self._categorical), lines[:0]
 
 
@@ -92,7 +100,8 @@ class LibsvmTable(Table):
         """A feature that no row lists is 0."""
         wanted = [int(name[1:]) for name in names if re.fullmatch(r"x\d{1,9}", name)]
         rows, width = self._X.shape[0], max([self._X.shape[1], *(index + 1 for index in wanted)])
-        limits.require(width, limits.PORTS, "columns")
+        limits.require(width, limits.SPARSE_COLUMNS, "columns")
+        limits.require(rows * width, limits.CELLS, "cells")
         self._first = min([self._first, *wanted])
         self._X.resize(rows, width)
         self.head = _declared([*(f"x{index}" for index in range(self._first, width)), "label"])
@@ -115,11 +124,15 @@ def read_arff(file: BinaryIO) -> Table:
     """Weka's format, dense or sparse."""
     import arff
 
-    # The library knows no type for dates, which are quoted text.
-    text = files.as_text(files.read_rest(file))
-    text = re.sub(r"""(?im)^(@attribute\s+('.*?'|".*?"|\S+)\s+)date\b.*$""", r"\1string", text)
+    lines = [line.strip() for line in files.as_text(files.read_rest(file)).split("\n")]
+    data = next((k for k, line in enumerate(lines) if line[:5].lower() == "@data"), len(lines))
+    rows = [k + 1 for k in range(data + 1, len(lines)) if lines[k][:1] not in ("", "%")]
+    attributes = sum(line[:10].lower() == "@attribute" for line in lines[:data])
+    limits.require(attributes, limits.SPARSE_COLUMNS, "columns")
+    limits.require(attributes * len(rows), limits.ARFF_CELLS, "cells")  # a sparse row is short
+    lines[:data] = map(_as_the_library_reads, lines[:data])
     try:
-        found = arff.loads(text)
+        found = arff.load(lines)
     except arff.ArffException as error:
         cause = re.sub(r",? (at|in) line %d\.?", "", error.message)
         raise ReadError(f"this is not valid ARFF: {cause}", max(error.line, 0)) from None
@@ -130,12 +143,20 @@ def read_arff(file: BinaryIO) -> Table:
     names, kinds = zip(*found["attributes"])
     columns = [
         np.array(cells, float)
-        if kind in ("NUMERIC", "REAL", "INTEGER")
+        if kind in ("NUMERIC", "REAL")
         else as_arrow([cell or "" for cell in cells])
         for kind, *cells in zip(kinds, *found["data"])
     ]
     nominal = frozenset(place for place, kind in enumerate(kinds) if isinstance(kind, list))
-    return ColumnsTable(names, columns, nominal)
+    return ColumnsTable(names, columns, np.array(rows, int), nominal)
+
+
+def _as_the_library_reads(line: str) -> str:
+    """It takes no tab after a keyword, knows no dates, and would cut an integer's fraction off."""
+    line = re.sub(r"^(@\w+)\s+", r"\1 ", line)
+    if found := _OTHER_TYPE.fullmatch(line):
+        return found[1] + ("string" if found["date"] else "numeric")
+    return line
 
 
 def read_npy(file: BinaryIO) -> Table:
@@ -147,7 +168,8 @@ def read_npy(file: BinaryIO) -> Table:
     except ValueError, EOFError, AttributeError, MemoryError, SyntaxError:
         raise ReadError("this is not a NumPy array of numbers, or it is cut short") from None
     columns = list(array.reshape(len(array), -1).T)
-    table = ColumnsTable([f"x{place}" for place in range(len(columns))], columns, frozenset())
+    names = [f"x{place}" for place in range(len(columns))]
+    table = ColumnsTable(names, columns, _FIRST_ROW + np.arange(len(array)))
     table.head = [table.head[0]._replace(number=0)]
     return table
 

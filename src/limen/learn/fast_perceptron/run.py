@@ -16,6 +16,7 @@ from limen.support.numbers import Array
 _PATIENT_EPOCHS = 5
 _PATIENT_ROWS = 200_000  # a small table gets this many before the rule is taken to be stuck
 _CLEAR = 1e-6  # a sum this near 0 is a mistake, so that no row is left to rounding
+_MOST_DIGITS = 150  # before or after a scale's point, since the scale is squared
 
 
 @final
@@ -47,6 +48,8 @@ class FastRun:
         intercept: bool = True,
     ) -> None:
         scaling = Scaling.of(X) if scale else Scaling.none(X.shape[1])
+        if not (abs(np.log10(scaling.scale)) < _MOST_DIGITS).all():
+            raise DataError("a feature is too large or too small to add up; use other units")
         scaling = scaling if intercept else scaling.uncentred()
         dtype = np.float64 if X.dtype == float or scaling.is_far else np.float32
         self._shift = None  # a centre that is too far to fold in, and is subtracted from each row
