@@ -72,6 +72,7 @@ class Function(Spec):
             raise OptionError(f"units is a whole number, not {excerpt(units)}")
         if error is not None and units is not None:
             raise OptionError("give an error or a number of units, not both")
+        self._text = source if isinstance(source, str) else ""
         if isinstance(source, str):
             source = sources.from_formulas(source, domain)
         elif callable(source):
@@ -83,6 +84,15 @@ class Function(Spec):
         self.inputs, self.outputs = source.inputs, tuple(source.targets)
         self.targets = list(source.targets.values())
         self.domain = dict(zip(self.inputs, map(tuple, self.targets[0].box.T.tolist())))
+
+    def _facts(self) -> dict[str, str]:
+        ranges = (f"{name} from {low:g} to {high:g}" for name, (low, high) in self.domain.items())
+        return super()._facts() | {
+            "formula": self._text,
+            "domain": ", ".join(ranges),
+            "error": "" if self.error is None else f"{self.error:g}",
+            "units": "" if self.units is None else f"{self.units:,}",
+        }
 
     @classmethod
     def from_table(

@@ -67,6 +67,10 @@ class Property(Spec):
     def __repr__(self) -> str:
         return super().__repr__() if self.inputs else f"<Property: {self.conditions.title}>"
 
+    def _facts(self) -> dict[str, str]:
+        domain = "" if self.domain is None else str(self.domain)
+        return super()._facts() | {"must hold": self.conditions.title, "domain": domain}
+
     def construct(self, **options: Any) -> Network:
         raise OptionError("a property is checked, not built: it does not say what the outputs are")
 

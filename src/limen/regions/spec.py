@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 from limen.network.metadata import Label
 from limen.network.network import Network
 from limen.network.rows import as_points, real_table
-from limen.support.errors import InputError
+from limen.support.errors import InputError, NetworkError
+from limen.support.notebook import html_facts
 from limen.support.numbers import Array
 from limen.support.options import checked_size
 from limen.verify.matching import with_labels_aligned
@@ -55,6 +56,18 @@ class Region(Spec):
 
         self.body = body = body_of(source, label, checked_size("tolerance", tolerance))
         self.inputs, self.outputs, self.classes = body.inputs, body.outputs, body.classes
+        self._text = source if isinstance(source, str) else ""
+
+    def _repr_html_(self) -> str:
+        """Jupyter shows a shape's outline too."""
+        try:
+            shape = self.geometry
+        except NetworkError:
+            points = "" if self.points is None else f"{len(self.points[0]):,}"
+            return html_facts(self._facts() | {"formula": self._text, "labelled points": points})
+        bounds = "({:g}, {:g}) to ({:g}, {:g})".format(*shape.bounds)
+        facts = self._facts() | {"area": f"{shape.area:g}", "bounds": bounds}
+        return f"{html_facts(facts)}{shape._repr_svg_()}"
 
     @classmethod
     def ball(cls, centre: Sequence[float], radius: float, tolerance: float | None = None) -> Region:
