@@ -31,7 +31,7 @@ from limen.support.errors import (
 )
 from limen.support.files import FilePath, as_text, read_bytes
 from limen.support.numbers import Array
-from limen.support.options import checked_size
+from limen.support.options import checked_size, not_applicable, spelled
 from limen.syntax import archive
 from limen.transforms.recover_thresholds import boolean_source
 from limen.verify.problem import Domain
@@ -171,7 +171,7 @@ def _reader_for(path: FilePath, kind: str | None) -> _SpecReader:
             kind = "vertices" if region_readers.has_wkt_column(path) else "logic"
         return _BY_KIND_OF_TABLE[kind]
     if kind not in (None, "logic"):
-        raise OptionError("kind applies only to a table")
+        raise OptionError(f"{spelled('kind')} applies only to a table")
     if (reader := _BY_ENDING.get(ending) or _REFUSED_ENDINGS.get(ending)) is None:
         raise OptionError(f"a specification's file ends in one of {listed(_BY_ENDING, 60)}")
     return reader
@@ -231,7 +231,9 @@ def load_bytes(name: FilePath, data: bytes, boolean_inputs: bool = False) -> Net
 
 def _network_ending(path: FilePath) -> str:
     if (ending := Path(path).suffix.lower()) not in (*NETWORK_ENDINGS, *_TEXT_ENDINGS):
-        raise OptionError("a network's file ends in .limen, .net or .txt (text), or .onnx")
+        is_spec = ending in _BY_ENDING
+        advice = "; `limen build` makes a network from a specification" if is_spec else ""
+        raise OptionError(f"a network's file ends in .limen, .net or .txt (text), or .onnx{advice}")
     return ending
 
 
@@ -491,6 +493,5 @@ def _given(options: Mapping[str, Any]) -> dict[str, Any]:
 def applicable(options: Mapping[str, Any], known: Collection[str]) -> dict[str, Any]:
     given = _given(options)
     if others := [name for name in given if name not in known]:
-        rest = f"these do: {listed(known, 20)}" if known else "nor does any option"
-        raise OptionError(f"{listed(others)} does not apply here; {rest}")
+        raise not_applicable(others, known)
     return given

@@ -333,4 +333,6 @@ def test_the_commands(cli, write, tmp_path):
     table = write("a.csv", "Samples\nt;v\n0;0\n0,5;0,25\n1;1\n")
     assert cli("build", table, "--kind", "function", "--error", "0.01")[0] == 0
     assert "give the error" in cli("build", *given)[2]
-    assert "max_depth does not apply" in cli("build", *given, "--error", "1", "--max-depth", "2")[2]
+    assert (
+        "--max-depth does not apply" in cli("build", *given, "--error", "1", "--max-depth", "2")[2]
+    )

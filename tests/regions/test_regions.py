@@ -321,7 +321,7 @@ def test_the_kernel_for_points_agrees_with_the_reference(kind):
 def test_a_depth_that_cannot_be_met_is_said_in_the_users_numbers(cli):
     text = "(x>=1)^(x>=2)^(x>=3)^(y>=1)^(y>=2)^(y>=3)"
     assert (
-        "max_depth=2 cannot be met: the best network found needs 3"
+        "--max-depth 2 cannot be met: the best network found needs 3"
         in (cli("build", "--region", text, "--max-depth", "2")[2])
     )
 

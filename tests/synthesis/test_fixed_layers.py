@@ -119,6 +119,6 @@ def test_through_the_command(cli, tmp_path):
     assert cli("build", "--logic", "a ^ b", "--hidden", "4,3", "-o", path)[0] == 0
     report = json.loads(cli("info", path, "--json")[1])
     assert (report["hidden"], report["depth"], report["layered"]) == (7, 3, True)
-    for widths, words in (("1", "none can exist"), ("0", "none can exist"), ("4x3", "as in 4,3")):
+    for widths, words in (("1", "none can exist"), ("0", "none can exist"), ("4,-3", "or 4,3")):
         status, _, complaint = cli("build", "--logic", "a ^ b", "--hidden", widths)
         assert (status, words in complaint) == (2, True)

@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 import limen
-from limen.support import files, progress
+from limen.support import files, options, progress
 from limen.support.errors import LimenError, NoteWarning
 
 DONE, REFUTED, BAD_INPUT, UNKNOWN, FAULT = range(5)
@@ -20,18 +20,18 @@ INTERRUPTED, CLOSED_PIPE = 130, 141  # as a shell reports SIGINT and SIGPIPE
 
 # Each is the function of that name in the module of that name.
 COMMANDS = {
+    "open": "Open the workbench in a browser.",
     "demo": "Make the classic machines, and a guided tour of them.",
     "build": "Build a network for a specification, and prove it.",
     "learn": "Learn a network from a table.",
     "check": "Prove or refute networks against a specification.",
     "robust": "Prove that nearby rows keep their labels.",
     "step": "Show one step of gradient descent.",
-    "open": "Open the workbench in a browser.",
     "run": "Run a network, or list its truth table.",
     "draw": "Draw a diagram, a plot, or a page to explore.",
     "export": "Write a network for another tool.",
     "info": "Show a network's size and shape.",
-    "explain": "Show threshold units as formulas.",
+    "explain": "Show units as formulas, or why a row has its label.",
     "separable": "Say whether one unit is enough.",
     "states": "List a small network's states.",
     "sample": "Generate rows from noise.",
@@ -50,6 +50,7 @@ def _show_version(asked: bool) -> None:
 
 
 def _options(
+    context: typer.Context,
     version: Annotated[
         bool,
         typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
@@ -60,6 +61,12 @@ def _options(
     Exit status: 0 done or proved, 1 refuted or over a bound, 2 bad input, 3 unknown,
     4 a fault in limen or in the machine.
     """
+    command = context.command.commands[context.invoked_subcommand]  # type: ignore[attr-defined]
+    flags = [flag for each in command.params for flag in each.opts if flag.startswith("--")]
+    by_parameter = {flag[2:].replace("-", "_"): flag for flag in flags if flag != "--output"}
+    if "show" in by_parameter:  # which is the library's `output`
+        by_parameter["output"] = "--show"
+    context.with_resource(options.flags.set(by_parameter))
 
 
 def _application(arguments: list[str]) -> typer.Typer:

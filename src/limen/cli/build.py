@@ -1,4 +1,3 @@
-import re
 import warnings
 from dataclasses import asdict
 from decimal import Decimal
@@ -60,6 +59,7 @@ def build(
         float | None,
         typer.Option(metavar="T", help="How closely curves, balls and pictures are followed."),
     ] = None,
+    boolean_inputs: shared.BooleanInputsOption = False,
     effort: shared.EffortOption = None,
     as_json: shared.JsonOption = False,
 ) -> None:
@@ -68,6 +68,7 @@ def build(
     spec = shared.open_spec(
         file,
         {"logic": logic, "regex": regex, "region": region, "function": function},
+        boolean_inputs,
         outputs=outputs,
         missing=missing,
         kind=kind,
@@ -87,7 +88,7 @@ def build(
             max_fan_in=max_fan_in,
             max_depth=max_depth,
             layered=layered or None,
-            hidden=_widths(",".join(hidden)) if hidden else None,
+            hidden=shared.parse_hidden(hidden) if hidden else None,
             weight_error=None if weight_error is None else _share(weight_error),
             effort=effort,
         )
@@ -96,13 +97,6 @@ def build(
     shared.deliver(net, output, f"{shared.size_of(net)}, {net.verdict}", report)
     # A network that was asked for as an approximation is known to be wrong, and no failure.
     raise typer.Exit(shared.EXIT_STATUS["proved" if net.verdict else "unknown"])
-
-
-def _widths(text: str) -> tuple[int, ...]:
-    if not re.fullmatch(r"\s*\d{1,9}(\s*,\s*\d{1,9})*[,\s]*", text):
-        raise OptionError(f"--hidden takes each layer's width, as in 4,3; not {excerpt(text)}")
-    widths = tuple(map(int, re.findall(r"\d+", text)))
-    return () if widths == (0,) else widths
 
 
 def _share(text: str) -> float:

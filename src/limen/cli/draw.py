@@ -1,7 +1,6 @@
 """`limen draw`: a diagram, a plot or a page."""
 
 import os
-import re
 from contextlib import ExitStack
 from typing import Annotated, Any
 
@@ -12,13 +11,14 @@ import limen
 from limen import api, drawing
 from limen.cli import note, shared
 from limen.cli.run import given_rows
+from limen.cli.typed_inputs import assignments
 from limen.drawing.activity import failing_inputs
 from limen.drawing.picture import STILL_ENDINGS
 from limen.drawing.views import VIEWS
 from limen.grading.submissions import is_in_gallery
 from limen.network.network import Network
 from limen.support import files
-from limen.support.errors import InputError, OptionError, counted, excerpt, listed
+from limen.support.errors import OptionError, counted, excerpt, listed
 from limen.support.numbers import Array
 
 _USUAL = {".html": "explorer", ".gif": "updates"}
@@ -101,7 +101,7 @@ def draw(
     if any(each is not None for each in (spec, tolerance, *texts.values(), *reading.values())):
         # These belong to a function, or to the check that lights a diagram, or else to the plot.
         how_near: dict[str, Any] = {"domain": None, "tolerance": None}
-        if function is not None or (kind == "function" and is_diagram):
+        if function is not None:
             reading["domain"] = domain or _own_domain(network)
         elif is_diagram:
             how_near["domain"] = box
@@ -149,29 +149,15 @@ def _names(net: Network, texts: list[str]) -> list[str]:
 def _held(net: Network, texts: list[str]) -> dict[str, str]:
     """From --fixed a=1,b=2 or --fixed a=1 --fixed b=2. A category may hold either sign."""
     names = net.inputs if net.encoding is None else net.encoding.names
-    known = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
-    held = {}
-    for part in (part for text in texts for part in re.split(rf",\s*(?=(?:{known})=)", text)):
-        if not (found := re.fullmatch(rf"({known})=(.*)", part, re.DOTALL)):
-            raise OptionError(f"--fixed takes NAME=VALUE for {listed(names)}; not {excerpt(part)}")
-        held[found[1]] = found[2]
+    held = dict(assignments(names, texts))
+    for name in held.keys() - set(names):
+        typed = excerpt(name or held[name])
+        raise OptionError(f"--fixed takes NAME=VALUE for {listed(names)}; not {typed}")
     return held
 
 
 def _inputs(net: Network, given: list[str]) -> Array | str:
-    is_file = os.path.exists(given[0])
-    if net.alphabet is not None and len(given) == 1 and not is_file:
+    if net.alphabet is not None and len(given) == 1 and not os.path.exists(given[0]):
         return given[0]
-    if not net.clocked or is_file or "=" not in given[0]:
-        with ExitStack() as stack:
-            return np.vstack([np.zeros((0, len(net.inputs))), *given_rows(net, given, stack)])
-    pairs = [each.rpartition("=")[::2] for each in given]
-    ticks = np.zeros((max(len(bits) for _, bits in pairs), len(net.inputs)))
-    for name, bits in pairs:
-        if name not in net.inputs or not re.fullmatch("[01]+", bits):
-            raise InputError(
-                f"give an input ({listed(net.inputs)}) a digit a tick, as in a=0110; "
-                f"not {excerpt(f'{name}={bits}')}"
-            )
-        ticks[: len(bits), net.inputs.index(name)] = list(map(int, bits))
-    return ticks
+    with ExitStack() as stack:
+        return np.vstack([np.zeros((0, len(net.inputs))), *given_rows(net, given, stack)])

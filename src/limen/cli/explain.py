@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from limen.cli import shared
+from limen.cli.typed_inputs import is_typed
 from limen.network import rows
 from limen.network.network import Network
 from limen.properties import explanation
@@ -56,7 +57,7 @@ def explain(
 def _is_rows(net: Network, word: str) -> bool:
     if word in net.signals or word in net.outputs:
         return False
-    return word == "-" or "=" in word or "." in word or os.path.exists(word)
+    return word == "-" or is_typed([word]) or "." in word or os.path.exists(word)
 
 
 def _with_formulas(net: Network) -> list[str]:

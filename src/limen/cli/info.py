@@ -71,4 +71,4 @@ def _shown(value: Any) -> str:
         return f"{len(value):,}: {listed(value)}" if value else "0"
     if isinstance(value, dict):
         return ", ".join(f"{count:,} {name}" for name, count in value.items())
-    return f"{value:,}"
+    return f"{value:,.6g}" if isinstance(value, float) else f"{value:,}"

@@ -1,6 +1,5 @@
 """`limen learn`: from a table to a network, and a report on it."""
 
-import re
 from pathlib import Path
 from typing import Annotated
 
@@ -23,7 +22,12 @@ def learn(
     ],
     target: Annotated[
         str | None,
-        typer.Option(metavar="COLUMN", help="Else the last column. For IDX, the labels' file."),
+        typer.Option(
+            "--target",
+            "--label",
+            metavar="COLUMN",
+            help="Else the last column. For IDX, the labels' file.",
+        ),
     ] = None,
     output: Annotated[
         str | None,
@@ -148,13 +152,11 @@ def _require_writable(
 
 
 def _layer_sizes(texts: list[str] | None) -> list[int] | None:
-    """From --hidden 4,3 or --hidden 4 --hidden 3."""
     if not texts:
         return None
-    sizes = re.split(r"[\s,x]+", ",".join(texts).strip("()[], "))
-    if not all(re.fullmatch(r"[1-9]\d{0,8}", size, re.ASCII) for size in sizes):
-        raise OptionError(f"--hidden takes sizes such as 16 or 4,3, not {excerpt(','.join(texts))}")
-    return [int(size) for size in sizes]
+    if not (sizes := shared.parse_hidden(texts)):
+        raise OptionError("--hidden takes sizes from 1; --rule perceptron has no hidden layer")
+    return list(sizes)
 
 
 def _draw(outcome: Outcome, curve: str | None, history: str | None) -> None:

@@ -27,7 +27,10 @@ def robust(
         ),
     ],
     target: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The column with the true labels.")
+        str | None,
+        typer.Option(
+            "--target", "--label", metavar="COLUMN", help="The column with the true labels."
+        ),
     ] = None,
     output: shared.TableOption = None,
     effort: shared.EffortOption = None,

@@ -10,12 +10,13 @@ import numpy as np
 import typer
 
 from limen.cli import shared
+from limen.cli.typed_inputs import is_typed, typed_rows
 from limen.network import rows
 from limen.network.metadata import Label
 from limen.network.network import Network
 from limen.network.reports import Trace
 from limen.support import files
-from limen.support.errors import InputError, OptionError, ReadError, excerpt, note
+from limen.support.errors import OptionError, ReadError, note
 from limen.support.numbers import Array
 from limen.transforms.relu import on_corners
 
@@ -49,9 +50,12 @@ def run(
 ) -> None:
     """Run a network, and write its outputs as CSV. With no input, its truth table.
 
-    With delays, a row is a tick. A network from a regular expression takes lines of text.
+    With delays, a row is a tick, and so is each digit of a=0110. A network from a regular
+    expression takes texts, or a file with a text on each line.
     """
     network = shared.open_network(net, boolean_inputs)
+    if ticks is not None and not network.clocked:
+        raise OptionError("--ticks is for a network with delays, and this one has none")
     if (ticks is None) != (bool(given) or not network.clocked) or (ticks and given):
         raise OptionError("a network with delays takes a table, a row a tick, or else --ticks N")
     for path in given or ():
@@ -81,8 +85,8 @@ def given_rows(net: Network, given: list[str], stack: ExitStack) -> Iterator[Arr
 
     if paths := _pictures(given):
         return (tables.pictures.picture_for(net, path) for path in paths)
-    if len(given) > 1 or ("=" in given[0] and not os.path.exists(given[0])):
-        return iter([_one_row(net, given)])
+    if is_typed(given):
+        return iter([typed_rows(net, given)])
     if tables.is_idx(given[0]):
         return iter([tables.read_idx_rows(given[0])])
     return _table_rows(net, stack.enter_context(tables.opened(given[0])))
@@ -129,30 +133,6 @@ def _table_rows(net: Network, table: Table) -> Iterator[Array]:
                 if (subject := text.partition(", ")[0]) not in noted:
                     noted.add(subject)
                     note(text)
-
-
-def _one_row(net: Network, assignments: list[str]) -> Array:
-    encoding = net.meaning.encoding
-    values: dict[str, Any] = {}
-    for assignment in assignments:
-        name, _, text = assignment.rpartition("=")
-        if encoding is not None:  # a category may hold an equals sign, as in <=50K
-            name = next((n for n in encoding.names if assignment.startswith(f"{n}=")), name)
-            text = assignment[len(name) + 1 :]
-        try:
-            if not name or name in values:
-                raise ValueError
-            is_raw = encoding is not None and name in encoding.names
-            values[name] = text if is_raw else _typed_number(text)
-        except ValueError:
-            raise InputError(
-                f"give each input once, as in a=1 b=0 x=0.5, not {excerpt(assignment)}"
-            ) from None
-    return rows.as_inputs(net, None, values)[0]
-
-
-def _typed_number(text: str) -> float:
-    return float(rows.BITS.get(text.lower(), text.replace("−", "-")))
 
 
 def _noting_the_domain(net: Network, blocks: Iterable[Array]) -> Iterator[Array]:
@@ -221,10 +201,14 @@ def _traced(net: Network, units: Trace, X: Array) -> list[Array]:
 def _match_lines(net: Network, given: list[str], trace: bool, write: Write) -> None:
     from limen.tables import Writer
 
-    if len(given) > 1 or trace:
+    are_texts = not any(x == "-" or os.path.exists(x) or x.lower().endswith(".txt") for x in given)
+    if trace or (len(given) > 1 and not are_texts):
         raise OptionError("a network that reads text takes one file, a text a line, and no --trace")
-    data = files.read_rest(sys.stdin.buffer) if given == ["-"] else files.read_bytes(given[0])
-    lines = files.as_text(data).removesuffix("\n").split("\n") if data else []
+    if are_texts:
+        lines = given
+    else:
+        data = files.read_rest(sys.stdin.buffer) if given == ["-"] else files.read_bytes(given[0])
+        lines = files.as_text(data).removesuffix("\n").split("\n") if data else []
     writer = Writer(write, ["text", net.outputs[0]])
     for start in range(0, len(lines), _BLOCK_ROWS):
         own = lines[start : start + _BLOCK_ROWS]

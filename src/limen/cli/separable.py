@@ -13,15 +13,15 @@ def separable(
     missing: shared.MissingOption = None,
     kind: shared.KindOption = None,
     label: shared.LabelOption = None,
+    boolean_inputs: shared.BooleanInputsOption = False,
     as_json: shared.JsonOption = False,
 ) -> None:
     """For each output, the one unit that computes it, or the rows that show that none does.
 
     Give logic, or a table of labelled points with --kind points.
     """
-    spec = shared.open_spec(
-        file, {"logic": logic}, outputs=outputs, missing=missing, kind=kind, label=label
-    )
+    reading = {"outputs": outputs, "missing": missing, "kind": kind, "label": label}
+    spec = shared.open_spec(file, {"logic": logic}, boolean_inputs, **reading)
     answers = [api.separable(spec, name) for name in spec.outputs]
     if as_json:
         shared.print_json([{"separable": bool(each), **asdict(each)} for each in answers])

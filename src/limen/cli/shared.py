@@ -20,11 +20,13 @@ from limen.logic import Logic, Pattern
 from limen.network.network import Network
 from limen.regions import Region
 from limen.support import files
-from limen.support.errors import OptionError, counted, listed
+from limen.support.errors import OptionError, counted, excerpt, listed
+from limen.support.options import not_applicable, spelled
 from limen.syntax import archive
 from limen.verify.spec import Spec
 
 EXIT_STATUS = {"proved": DONE, "refuted": REFUTED, "unknown": UNKNOWN}
+_FORMULA_SIGN = re.compile(r"[=&|^<>]|\w\(")
 
 
 def _property(text: str) -> Spec:
@@ -96,7 +98,10 @@ KindOption = Annotated[
     ),
 ]
 LabelOption = Annotated[
-    str | None, typer.Option(metavar="NAME", help="The property or column with a region's classes.")
+    str | None,
+    typer.Option(
+        "--target", "--label", metavar="COLUMN", help="The column or property with the classes."
+    ),
 ]
 OutputsOption = Annotated[
     list[str] | None,
@@ -131,20 +136,35 @@ def open_network(name: str, boolean_inputs: bool = False) -> Network:
     return open_named(name, boolean_inputs)
 
 
-def open_spec(file: str | None, texts: Mapping[str, str | None], **options: Any) -> Spec:
+def open_spec(
+    file: str | None,
+    texts: Mapping[str, str | None],
+    boolean_inputs: bool = False,
+    **options: Any,
+) -> Spec:
     """From a file or a gallery name, or from the one option in `texts` that was given."""
     typed = {kind: text for kind, text in texts.items() if text is not None}
+    ways = listed(f"--{kind}" for kind in texts)
     if len(typed) + (file is not None) != 1:
-        raise OptionError(f"give one specification: a file, or {listed(f'--{k}' for k in texts)}")
+        in_a_file = "--spec FILE" if spelled("spec") == "--spec" else "a file"
+        raise OptionError(f"give one specification: {in_a_file}, or {ways}")
     options = {name: value for name, value in options.items() if value is not None}
+    if boolean_inputs:
+        if file is None or not is_network(file):
+            raise OptionError("--boolean-inputs applies only to a network's file")
+        api.applicable(options, ())
+        return api.as_spec(open_network(file, boolean_inputs))
     if file is not None and not is_in_gallery(file):
+        if not os.path.lexists(file) and _FORMULA_SIGN.search(file):
+            raise OptionError(f"no file is named {excerpt(file)}; a text goes after one of {ways}")
         if "outputs" in options:
             options["outputs"] = ",".join(options["outputs"])
+        if "domain" in options:  # which `read` does not take
+            raise not_applicable(["domain"], (), "to a file")
         return api.read(file, **options)
     kind, text = next(iter(typed.items()), ("", ""))
     make, known = _TYPED.get(kind, (None, ()))
-    if others := [f"--{name}" for name in options if name not in known]:
-        raise OptionError(f"{listed(others)} does not apply to this specification")
+    api.applicable(options, known)
     if make is None:
         machine = limen.gallery.get(file or "")
         return machine.spec or api.as_spec(machine.network)
@@ -175,6 +195,16 @@ def parse_domain(texts: list[str]) -> dict[str, list[str]]:
             names, _, ends = part.strip(",; ").rpartition("=")
             domain |= {name.strip(): ends.split(":") for name in (names or "x").split(",")}
     return domain
+
+
+def parse_hidden(texts: list[str]) -> tuple[int, ...]:
+    """Each layer's width, from --hidden 4,3 or --hidden 4 --hidden 3. A lone 0 is no layer."""
+    widths = re.split(r"[\s,x]+", ",".join(texts).strip("()[], "))
+    if widths == ["0"]:
+        return ()
+    if not all(re.fullmatch(r"[1-9]\d{0,8}", width, re.ASCII) for width in widths):
+        raise OptionError(f"--hidden takes sizes such as 16 or 4,3, not {excerpt(','.join(texts))}")
+    return tuple(map(int, widths))
 
 
 def require_saveable(output: str | None) -> None:

@@ -58,8 +58,6 @@ def step(
 
 
 def _row(net: Network, given: list[str]) -> Any:
-    with suppress(ValueError):
-        return _numbers(" ".join(given))
     with ExitStack() as stack:
         blocks = list(islice(filter(len, given_rows(net, given, stack)), 2))
     if sum(map(len, blocks)) != 1:

@@ -9,6 +9,7 @@ from limen.drawing.picture import STILL_ENDINGS, Picture, save_animation
 from limen.drawing.views import DEFAULT, VIEWS
 from limen.support import files
 from limen.support.errors import OptionError, excerpt, listed
+from limen.support.options import spelled
 
 __all__ = ["Picture", "draw", "ending_of", "network_scene", "options_of"]
 
@@ -89,7 +90,7 @@ def draw(
     if spec is not None:
         options["spec"] = api.as_spec(spec)
     if points is None and (ending == ".gif" or view == "updates"):
-        raise OptionError("updates are drawn over their rows: give points=(X, y)")
+        raise OptionError(f"updates are drawn over their rows: give {spelled('points')}")
     make = (DEFAULT if view is None else VIEWS[view]).make
     if path is None:
         return make(net, **options)

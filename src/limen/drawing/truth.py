@@ -15,6 +15,7 @@ from limen.network.network import Network
 from limen.support import limits
 from limen.support.errors import NetworkError, OptionError, listed
 from limen.support.numbers import Array
+from limen.support.options import spelled
 from limen.transforms.relu import on_corners
 from limen.verify.spec import Spec
 
@@ -60,7 +61,9 @@ class Columns(NamedTuple):
         if name is None and len(self.outputs) == 1:
             (name,) = self.outputs
         if name not in known:
-            raise OptionError(f"name one of the outputs: {listed(self.outputs)}")
+            raise OptionError(
+                f"name one of the outputs with {spelled('output')}: {listed(self.outputs)}"
+            )
         return name, known[name]
 
 

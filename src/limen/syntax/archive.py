@@ -43,7 +43,7 @@ def ending(path: files.FilePath) -> str:
         with located(path):
             raise OptionError(
                 "a network's file ends in .limen (compact) or .net (text); "
-                ".onnx can be read, and exported"
+                "`limen export` writes ONNX and other formats"
             )
     return suffix
 

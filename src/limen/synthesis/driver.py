@@ -11,6 +11,7 @@ from limen.circuits.weight_tolerance import tolerated_error, with_safest_thresho
 from limen.network.network import Network
 from limen.support.errors import OptionError
 from limen.support.numbers import exact
+from limen.support.options import spelled
 from limen.synthesis import textbook
 from limen.synthesis.closing import closed
 from limen.synthesis.layering import layered
@@ -41,7 +42,7 @@ def synthesise(spec: CircuitSpec, **given: Any) -> Network:
         return replace(net, verdict=spec.verify(net, effort=effort))
     if circuit.taps and options.constraints.layered:
         name = "layered" if options.hidden is None else "hidden"
-        raise OptionError(f"{name} does not apply to a specification in time")
+        raise OptionError(f"{spelled(name)} does not apply to a specification in time")
 
     method = _METHODS[options.method] if options.hidden is None else _fixed_layers
     result = method(circuit.one_tick() if circuit.taps else circuit, options)
@@ -65,7 +66,7 @@ def _with_proved_margin(net: Network, error: float) -> Network:
     net = with_safest_thresholds(net)
     if (reached := tolerated_error(net)) <= exact(error):
         raise OptionError(
-            f"weight_error={error:g} cannot be met: the best network found "
+            f"{spelled('weight_error', error)} cannot be met: the best network found "
             f"tolerates {float(reached):.3g}"
         )
     return net

@@ -9,6 +9,7 @@ from limen.circuits.circuit import Circuit
 from limen.circuits.threshold_graph import ThresholdGate, ThresholdGraph
 from limen.support import progress
 from limen.support.errors import LimitError, OptionError, counted, listed
+from limen.support.options import spelled
 from limen.synthesis import lower_bounds, textbook
 from limen.synthesis.exact_encoding import USUAL_WORK, Budget, CareRows, realise
 from limen.synthesis.layering import layered
@@ -51,7 +52,7 @@ def in_layers(
             found = by_descent(rows, shape, options.constraints, options.effort)
         if found := found or _by_sat(rows, shape, options, _WORK):
             return _filled(found, _cut_into(found, shape), hidden)
-    advice = f"; hidden={','.join(map(str, enough))} is enough" if enough else ""
+    advice = f"; {spelled('hidden', ','.join(map(str, enough)))} is enough" if enough else ""
     raise OptionError(
         f"the effort ran out before a network with {_in_words(hidden)} "
         f"was found or ruled out{advice}"

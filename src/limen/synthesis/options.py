@@ -8,7 +8,7 @@ from typing import final
 from limen.circuits.weight_tolerance import MOST_ERROR
 from limen.support import limits
 from limen.support.errors import OptionError, excerpt, listed
-from limen.support.options import checked_effort
+from limen.support.options import checked_effort, not_applicable, spelled
 from limen.synthesis.constraints import UNBOUNDED, USUAL_MAX_WEIGHT, Constraints
 
 _MOST_LAYERS, _MOST_HIDDEN_UNITS = 1_000, 1_000_000
@@ -46,14 +46,10 @@ class Options:
         if optimize not in (None, "size", "depth"):
             raise OptionError(f"optimize is size or depth, not {excerpt(optimize)}")
         if method and optimize and (method, optimize) != ("exact", "size"):
-            raise OptionError(
-                f"optimize does not apply to the method {method}; "
-                "these do: max_weight, max_fan_in, max_depth, layered, weight_error, effort"
-            )
+            raise not_applicable(["optimize"], (*Constraints._fields, "effort"), "to this method")
         if hidden is not None and (method or optimize or max_depth != UNBOUNDED):
-            raise OptionError(
-                "hidden fixes the shape, so method, optimize and max_depth do not apply"
-            )
+            others = listed(map(spelled, ("method", "optimize", "max_depth")))
+            raise OptionError(f"{spelled('hidden')} fixes the shape, so {others} do not apply")
 
         # A unit for each operator keeps the weights that were typed.
         usual_weight = UNBOUNDED if method == "textbook" else USUAL_MAX_WEIGHT
@@ -83,7 +79,7 @@ class Options:
         what = f"the method {self.method}" if self.method else "the best network found"
         for name in self.unmet(needs):
             bound = getattr(self.constraints, name)
-            raise OptionError(f"{name}={bound} cannot be met: {what} needs {needs[name]}")
+            raise OptionError(f"{spelled(name, bound)} cannot be met: {what} needs {needs[name]}")
 
 
 def _whole(name: str, value: object) -> int:
@@ -95,7 +91,8 @@ def _whole(name: str, value: object) -> int:
 def _share(error: object) -> float:
     if not isinstance(error, Real) or not 0 <= float(error) <= MOST_ERROR:
         raise OptionError(
-            f"weight_error is a share from 0 to {MOST_ERROR}, as 0.01 for 1%; not {excerpt(error)}"
+            f"{spelled('weight_error')} is a share from 0 to {MOST_ERROR}, as 0.01 for 1%; "
+            f"not {excerpt(error)}"
         )
     return float(error)
 

@@ -11,7 +11,8 @@ from limen.network.network import Network
 from limen.regions.bodies import Body, Solid
 from limen.regions.region_logic import RegionLogic
 from limen.support import limits
-from limen.support.errors import OptionError, excerpt, listed
+from limen.support.errors import OptionError, excerpt
+from limen.support.options import not_applicable, spelled
 from limen.synthesis.layering import layered
 from limen.synthesis.options import Options
 
@@ -24,18 +25,19 @@ _TRIED = 2  # a near-degenerate shape may defeat one construction and not the ne
 def constructed(region: Region, given: dict[str, Any]) -> Network:
     if given.pop("weight_error", None) is not None:
         raise OptionError(
-            "weight_error applies only to logic: any error in a weight moves a region's boundary"
+            f"{spelled('weight_error')} applies only to logic: "
+            "any error in a weight moves a region's boundary"
         )
     if (hidden := given.pop("hidden", None)) is None:
         return _exact(region, Options.of("a region", ("textbook",), **given))
     effort = Options.of("a region", (), effort=given.pop("effort", 1)).effort
     if given := {name: value for name, value in given.items() if value}:
-        raise OptionError(f"{listed(given)} does not apply with hidden; effort does")
+        raise not_applicable(given, ["effort"], f"with {spelled('hidden')}")
     widths = list(hidden) if isinstance(hidden, tuple | list) else [hidden]
     if len(widths) != 1 or not isinstance(widths[0], Integral) or widths[0] < 1:
         raise OptionError(
-            f"a region is approximated in one layer, as in hidden=(8,), not {excerpt(hidden)}"
-            "; max_depth=3 builds it exactly in two"
+            f"a region is approximated in one layer, as in {spelled('hidden', (8,))}, "
+            f"not {excerpt(hidden)}; {spelled('max_depth', 3)} builds it exactly in two"
         )
     return _in_one_layer(region, int(widths[0]), effort)
 
