@@ -401,7 +401,9 @@ def test_a_table_is_explored_by_its_own_columns(explore):
 
 def test_painting_and_clearing_a_picture(explore):
     page = explore(limen.Network.parse(f"y = {' + '.join(f'x{k}' for k in range(16))} >= 4"))
-    page.locator(".pixels span").first.drag_to(page.locator(".pixels span").nth(3), steps=8)
+    easel, corner = page.locator(".paintable"), {"x": 5, "y": 5}
+    across = corner | {"x": easel.bounding_box()["width"] - 5}
+    easel.drag_to(easel, source_position=corner, target_position=across)
     assert page.inner_text(".answer") == "y = 1"
     page.get_by_role("button", name="Clear").click()
     assert page.inner_text(".outcome") == "0 < 4, so y = 0"

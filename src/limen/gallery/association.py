@@ -67,7 +67,7 @@ def _hopfield() -> Network:
 def _boltzmann() -> Network:
     from limen.learn import RBM
 
-    return RBM().fit(bars_and_stripes()).generator()
+    return RBM(8).fit(bars_and_stripes()).generator()
 
 
 MACHINES = [
@@ -102,9 +102,9 @@ MACHINES = [
     Machine(
         "hopfield",
         "Loops as associative memory",
-        "25 units hold the letters T, L and X. Give a damaged one with `load` on for a tick, and "
-        "then silence: the net settles on the letter. Hebb's rule holds about 0.138 random "
-        "patterns a unit.",
+        "25 units hold the letters T, L and X. Load a damaged one for a tick, and then leave the "
+        "net to itself: it settles on the letter. Hebb's rule holds about 0.138 random patterns a "
+        "unit.",
         _hopfield,
     ),
     Machine(

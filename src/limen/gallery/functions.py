@@ -28,6 +28,7 @@ MACHINES = [
             "the adaptive staircase": api.build(_wave()),
             "with ReLUs": api.build(_wave(), activation="relu"),
         },
+        way="equal pulses",
         method="textbook",
     ),
     built(

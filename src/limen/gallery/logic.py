@@ -110,6 +110,7 @@ MACHINES = (
         out = both + only_c >= 1""",
         "out = a & b | c & ~d",
         lambda: {"smallest": Network.parse("h = a + b >= 2; out = 2*h + c - d >= 1")},
+        way="gate by gate",
     ),
     typed(
         "majority",
@@ -132,6 +133,7 @@ MACHINES = (
             "tree of XORs": parity_by_tree(6),
             "two layers": parity_by_counting(6),
         },
+        way="skipping layers",
     ),
     typed(
         "bain-groupings",

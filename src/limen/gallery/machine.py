@@ -28,6 +28,7 @@ class Machine:
     make_spec: Callable[[], Spec] | None = field(default=None, repr=False)
     make_others: Callable[[], Mapping[str, Network]] = field(default=dict, repr=False)
     build_options: Mapping[str, Any] | None = None  # if it is built from its specification
+    way: str = ""
 
     @property
     def command(self) -> str:
@@ -59,11 +60,12 @@ def built(
     description: str,
     spec: Callable[[], Spec],
     others: Callable[[], Mapping[str, Network]] = dict,
+    way: str = "",
     **options: Any,
 ) -> Machine:
     """A machine whose network is built from its specification."""
     return Machine(
-        name, title, description, lambda: api.build(spec(), **options), spec, others, options
+        name, title, description, lambda: api.build(spec(), **options), spec, others, options, way
     )
 
 
@@ -74,7 +76,10 @@ def typed(
     text: str,
     formula: str | None,
     others: Callable[[], Mapping[str, Network]] = dict,
+    way: str = "",
 ) -> Machine:
     """A machine from its text form, and the formulas that it meets."""
     make_spec = None if formula is None else lambda: Logic(formula)
-    return Machine(name, title, description, lambda: Network.parse(text), make_spec, others)
+    return Machine(
+        name, title, description, lambda: Network.parse(text), make_spec, others, way=way
+    )

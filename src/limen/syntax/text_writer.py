@@ -12,15 +12,23 @@ from limen.support.numbers import Number, written
 
 
 def write_network(net: Network) -> str:
-    return "\n".join(_lines(net))
+    return "\n".join([*head_lines(net), *_unit_lines(net), *tail_lines(net)])
 
 
-def _lines(net: Network) -> Iterator[str]:
+def head_lines(net: Network) -> Iterator[str]:
+    """Those before the units."""
     for real, run in groupby(zip(net.inputs, net.real_inputs), key=lambda pair: pair[1]):
         yield f"{'real ' * real}inputs: {', '.join(quoted(name) for name, _ in run)}"
+
+
+def _unit_lines(net: Network) -> Iterator[str]:
     for span in net.spans:
         note = net.notes[span.start]
         yield write_units(net, span) + (f"  # {note}" if note else "")
+
+
+def tail_lines(net: Network) -> Iterator[str]:
+    """Those after the units."""
     yield "outputs: " + ", ".join(
         quoted(name) + ("" if net.signals[signal] == name else f" = {quoted(net.signals[signal])}")
         for name, signal in zip(net.outputs, net.output_signals)

@@ -23,6 +23,8 @@ class EveryRow:
         words = f"for all {rows} inputs" if width else "for its one row"
         if self.dont_cares is None:
             return f"{words}, apart from don't-cares too intricate to count"
+        if self.dont_cares >= 1 << width:  # a count past the rows' own would read as nonsense
+            return f"{words}, wherever an output is specified"
         if self.dont_cares:
             return f"{words}, apart from " + counted(self.dont_cares, "don't-care")
         return words

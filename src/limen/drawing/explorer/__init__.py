@@ -1,7 +1,7 @@
 """The explorer: one page that needs nothing else, in which a network is run and edited.
 
 `contents` turns a network into plain data, `page` wraps that in HTML, and the modules in
-`scripts/` make the live figure. `scripts/faces/index.js` says how to give a machine its own face.
+`scripts/` make the live figure. `faces` gives a machine its natural form, such as a board.
 """
 
 from dataclasses import dataclass
@@ -11,13 +11,13 @@ from typing import Any, final
 
 from limen import api
 from limen.drawing.explorer.contents import contents
-from limen.drawing.explorer.page import document, figure, save_page
+from limen.drawing.explorer.page import document, figure
 from limen.drawing.runs import network_of
 from limen.drawing.style import shown
 from limen.drawing.window import Domain
 from limen.support import files
 
-__all__ = ["Explorer", "contents", "explore", "figure", "save_explorer", "save_page"]
+__all__ = ["Explorer", "contents", "explore", "figure", "save_explorer"]
 
 
 @final
@@ -72,8 +72,9 @@ def explore(
     ----------
     net : Network, fitted estimator or list of networks
         A list, or a textbook perceptron, gets a slider through its learning.
-    inputs : array_like or str, optional
-        The row, examples, ticks or text that the page opens with.
+    inputs : array_like, str, path or list, optional
+        The row, examples, ticks or text that the page opens with. A transcriber takes a text, a
+        sound's or a picture's file, or a list of those.
     spec : Spec or Network, optional
         What the outputs are marked against. Without it, that is the network before any edit.
     points : (X, y), optional

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -13,13 +12,16 @@ from limen.drawing import window
 from limen.drawing.activity import as_rows
 from limen.drawing.diagram import Diagram
 from limen.drawing.explorer import description
-from limen.drawing.explorer.probes import Grid, slice_box, table_rows
+from limen.drawing.explorer.faces import cues, face_of, white_value
+from limen.drawing.explorer.passages import MOST_TICKS, passages
+from limen.drawing.explorer.probes import ProbeGrid, slice_box, table_rows
 from limen.drawing.explorer.standard import is_in_time, labelled_points, standard, verdict_data
 from limen.drawing.overview import is_readable, outline
 from limen.drawing.runs import Frame, frames_of, network_of
 from limen.drawing.scene import as_svg
 from limen.drawing.style import shown
 from limen.functions import Function
+from limen.logic import Logic
 from limen.network.encoding import CategoryColumn, NumberColumn, YesNoColumn
 from limen.network.network import Network
 from limen.network.rows import takes_bits
@@ -29,7 +31,7 @@ from limen.support.numbers import Array
 from limen.transforms.relu import on_corners
 from limen.verify.spec import Spec
 
-_MOST_SIGNALS, _MOST_CONNECTIONS, _MOST_ROWS = 50_000, 1_000_000, 10_000
+_MOST_SIGNALS, _MOST_CONNECTIONS = 50_000, 1_000_000
 _MOST_POINTS = 2_000
 _TALLEST_COMPACT = 18  # units in a column of a diagram
 
@@ -44,12 +46,11 @@ def contents(
     domain: window.Domain | None = None,
     compact: bool = False,
     live: bool = False,
-    face: Mapping[str, Any] | None = None,
 ) -> dict[str, Any]:
     """The data of one figure. `limen.explore` describes the first options.
 
     A `compact` figure folds its editor away. A `live` one gets its verdicts from a server, so
-    nothing is checked here. `face` goes to the scripts in `scripts/faces` as it is.
+    nothing is checked here.
     """
     net = network_of(subject)
     frames = frames_of(subject) or [Frame(net, "")]
@@ -64,16 +65,24 @@ def contents(
     # A network that only ever saw 0 and 1 has a table, unless it is asked about the plane.
     planar = any(net.real_inputs) and (points is not None or domain is not None)
     switched = takes_bits(on_corners(net)) and not planar
-    grid, shapes = (None, None) if switched else _plot(net, spec, known, domain)
+    face = face_of(net, isinstance(spec, Logic))
+    # A plane through two pixels of a picture says nothing.
+    plotted = not switched and not (face and len(net.inputs) > 2 and domain is None)
+    grid, shapes = _plot(net, spec, known, domain) if plotted else (None, None)
 
-    start = _start(net, inputs, verdict and verdict["witness"], grid, shapes)
-    limits.require(len(start["rows"]), _MOST_ROWS, "rows of inputs for the explorer")
+    if net.meaning.vocabulary is not None:
+        start = {"rows": [[0] * len(net.inputs)], "start": 0, "passages": passages(net, inputs)}
+    else:
+        if face and face["name"] == "memory":
+            inputs = cues(net, getattr(subject, "patterns_", None) if inputs is None else inputs)
+        start = _start(net, inputs, verdict and verdict["witness"], grid, shapes)
+    limits.require(len(start["rows"]), MOST_TICKS, "rows of inputs for the explorer")
     labels = None if isinstance(spec, Function) else description.labels(net)
     data = start | {
         "name": name,
         "compact": compact,
         "live": live,
-        "face": face,
+        "face": face and face | {"full": white_value(net, start["rows"])},
         "verdict": verdict,
         "standard": standard(net, spec, grid and grid.rows),
         "labels": labels,
@@ -89,7 +98,7 @@ def contents(
         "frames": [
             {
                 "network": description.describe(frame.net, switched, in_time),
-                "svg": _diagram(frame.net, compact),
+                **_diagram(frame.net, compact),
                 "caption": frame.caption,
                 "row": frame.row,
                 "outlines": _outlines(frame.net, grid, shapes, frame.net is net),
@@ -108,23 +117,23 @@ def contents(
 
 def _plot(
     net: Network, spec: Spec | None, points: window.Points | None, domain: window.Domain | None
-) -> tuple[Grid | None, list[Any] | None]:
+) -> tuple[ProbeGrid | None, list[Any] | None]:
     """The grid of the plot, if there is one, and the exact shapes in it."""
     if not net.clocked and net.real_inputs in ((True,), (True, True)):
         has_domain = net.domain is not None or isinstance(spec, Function)
         ends, shapes = window.frame(net, spec, None if has_domain else points, domain)
-        return Grid.over(net, ends.tolist(), isinstance(spec, Function)), shapes
+        return ProbeGrid.over(net, ends.tolist(), isinstance(spec, Function)), shapes
     box = slice_box(net, points, domain)
-    return None if box is None else Grid.over(net, box, False), None
+    return None if box is None else ProbeGrid.over(net, box, False), None
 
 
 def _start(
-    net: Network, inputs: Any, witness: Any, grid: Grid | None, shapes: list[Any] | None
+    net: Network, inputs: Any, witness: Any, grid: ProbeGrid | None, shapes: list[Any] | None
 ) -> dict[str, Any]:
     """The text, the ticks or the rows that the page opens with, and the one that it shows."""
     if net.alphabet is not None and (inputs is None or isinstance(inputs, str)):
         text = inputs or (witness or {}).get("text", "")
-        limits.require(len(text), _MOST_ROWS, "characters for the explorer")
+        limits.require(len(text), MOST_TICKS, "characters for the explorer")
         return {"alphabet": net.alphabet, "text": text, "rows": [], "start": -1}
     if inputs is not None:
         return {"rows": as_rows(net, inputs).tolist(), "start": 0}
@@ -154,7 +163,7 @@ def _usual_row(net: Network) -> Array:
 
 def _noise(net: Network) -> Any:
     """The ranges from which a generator's inputs are drawn at each tick."""
-    ranges = net.meaning.domain if net.clocked else None
+    ranges = net.meaning.domain if net.clocked and net.meaning.vocabulary is None else None
     return ranges if ranges and np.isfinite(ranges).all() else ()
 
 
@@ -169,13 +178,15 @@ def _points(net: Network, points: window.Points, decides: bool) -> dict[str, Any
     return {"rows": rows, "kinds": kinds.tolist(), "values": kinds.tolist(), "labels": names}
 
 
-def _diagram(net: Network, compact: bool) -> str:
+def _diagram(net: Network, compact: bool) -> dict[str, Any]:
+    """Its SVG, and whether that shows each unit."""
     if not is_readable(net) or (compact and np.bincount(net.levels).max() > _TALLEST_COMPACT):
-        return as_svg(outline(net))
-    return as_svg(Diagram(on_corners(net), np.ones((1, len(net.signals)))).scene())
+        return {"svg": as_svg(outline(net)), "detailed": False}
+    scene = Diagram(on_corners(net), np.ones((1, len(net.signals)))).scene()
+    return {"svg": as_svg(scene), "detailed": True}
 
 
-def _outlines(net: Network, grid: Grid | None, shapes: list[Any] | None, is_last: bool) -> Any:
+def _outlines(net: Network, grid: ProbeGrid | None, shapes: list[Any] | None, is_last: bool) -> Any:
     """The rings of each output's exact shape. `shapes` are those of a run's last network."""
     if grid is not None and shapes and not is_last:
         shapes = window.shapes(net, np.array(grid.box))

@@ -1,7 +1,8 @@
 """A network as the page's evaluator takes it: its units, its text form and its classes."""
 
 import colorsys
-from itertools import groupby
+from collections.abc import Callable, Hashable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from limen.network.labels import midpoint
 from limen.network.network import Network
 from limen.support.names import quoted
 from limen.support.numbers import written
+from limen.syntax.text_writer import head_lines, tail_lines
 
 _CLEAR_COLOURS = 8  # of the series, which show on a light page and on a dark one
 _GOLDEN_TURN = 0.381966
@@ -24,20 +26,31 @@ def describe(net: Network, on_bits: bool = False, in_time: bool = False) -> dict
     """The network, with its numbers as exact text, and its text form's other lines.
 
     With `on_bits`, real inputs too are set by switches. With `in_time`, it runs in ticks even
-    if it has no delays.
+    if it has no delays. A unit's sources, delays and weights are places in `lists`, since a
+    layer's units have the same sources, and unrolled steps the same weights.
     """
-    links, lines, units = net.connections, str(net).split("\n"), []
+    links, units = net.connections, []
     spans = {unit: span for span in net.spans for unit in span}
+    lists: list[list[Any]] = []
+    places: dict[Hashable, int] = {}
+
+    def shared(key: Hashable, make: Callable[[], list[Any]]) -> int:
+        if key not in places:
+            places[key] = len(lists)
+            lists.append(make())
+        return places[key]
+
     for unit, scale in enumerate(unit_scales(net)):
-        weights, bias, _ = unit_parts(net, unit)
-        part, numbers = links.of(unit), map(written, weights.values())
+        part, typed = links.of(unit), net.wiring.typed.get(unit)
+        sources, delays = links.sources[part], links.delays[part]
+        same_weights = typed, links.weights[part].tobytes(), links.vetoes[part].tobytes()
         units.append(
             {
                 "kind": net.activations[unit],
-                "sources": links.sources[part].tolist(),
-                "delays": links.delays[part].tolist(),
-                "weights": [None if veto else next(numbers) for veto in links.vetoes[part]],
-                "bias": written(bias),
+                "sources": shared(sources.tobytes(), sources.tolist),
+                "delays": shared(("delays", delays.tobytes()), delays.tolist),
+                "weights": shared(same_weights, partial(_weights, net, unit)),
+                "bias": written(typed[-1] if typed else net.wiring.bias[unit].item()),
                 "single": bool(net.wiring.single[unit]),
                 "initial": net.initial[unit],
                 "start": spans[unit].start,
@@ -46,7 +59,6 @@ def describe(net: Network, on_bits: bool = False, in_time: bool = False) -> dict
                 "scale": scale,
             }
         )
-    heads = len([*groupby(net.real_inputs)])
     return {
         "names": list(map(shown, net.signals)),
         "quoted": list(map(quoted, net.signals)),
@@ -56,9 +68,16 @@ def describe(net: Network, on_bits: bool = False, in_time: bool = False) -> dict
         "units": units,
         "quotedOutputs": list(map(quoted, net.outputs)),
         "outputs": [*zip(output_names(net), net.output_signals)],
-        "head": lines[:heads],
-        "tail": lines[heads + len(net.spans) :],
+        "lists": lists,
+        "head": list(head_lines(net)),
+        "tail": list(tail_lines(net)),
     }
+
+
+def _weights(net: Network, unit: int) -> list[str | None]:
+    """None stands for a veto."""
+    links, numbers = net.connections, map(written, unit_parts(net, unit)[0].values())
+    return [None if veto else next(numbers) for veto in links.vetoes[links.of(unit)]]
 
 
 def labels(net: Network) -> dict[str, Any] | None:

@@ -11,7 +11,6 @@ from typing import Any
 from limen.drawing import style
 from limen.drawing.explorer.bundle import bundle
 from limen.drawing.strokes import VETO
-from limen.support.files import FilePath, replacing
 
 SCRIPTS = Path(__file__).with_name("scripts")
 STYLES = tuple(
@@ -49,6 +48,7 @@ def assembled(title: str, body: str, entry: Path, sheets: Sequence[Path], reach:
     digest = base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()
     policy = (
         "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; "
+        "media-src data:; "
         f"style-src 'unsafe-inline'; script-src 'sha256-{digest}'; connect-src {reach}"
     )
     themed = (
@@ -76,9 +76,3 @@ def document(title: str, body: str) -> str:
     """An offline page around a body that holds figures."""
     main = f'<main class="page">\n{body}\n</main>'
     return assembled(title, main, SCRIPTS / "main.js", STYLES, "'none'")
-
-
-def save_page(path: FilePath, title: str, body: str) -> None:
-    page = document(title, body)
-    with replacing(path) as file:
-        file.write(page.encode())

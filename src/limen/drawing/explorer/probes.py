@@ -20,7 +20,7 @@ _MOST_SLICED = 64  # inputs; past that, a plane through two of them says little
 
 @final
 @dataclass(frozen=True)
-class Grid:
+class ProbeGrid:
     """Each input's ends, its probes and the pointer's stops; None where it has no range."""
 
     box: list[list[float] | None]
@@ -28,7 +28,7 @@ class Grid:
     stops: list[list[float] | None]
 
     @classmethod
-    def over(cls, net: Network, box: list[list[float] | None], at_stops: bool) -> Grid:
+    def over(cls, net: Network, box: list[list[float] | None], at_stops: bool) -> ProbeGrid:
         """Probes lie between round numbers, where no boundary runs, unless they are `at_stops`."""
         side = math.sqrt(_WORK / (net.wiring.n_connections + 2 * len(net.signals)))
         count = _CURVE_POINTS if len(box) == 1 else int(np.clip(side, _LEAST_SIDE, _MOST_SIDE))

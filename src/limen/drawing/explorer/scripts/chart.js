@@ -51,7 +51,8 @@ export class Chart {
 
   /**
    * `move(point, pressed)` hears of the pointer while it is down, and of the arrow keys, for which
-   * `pressed` is undefined. It is true at a new press, and at Enter or the space bar.
+   * `pressed` is undefined. It is true at a new press, and at Enter or the space bar. A chart
+   * without `move` is only a picture.
    */
   constructor(description, move) {
     const drag = (event) => {
@@ -61,8 +62,9 @@ export class Chart {
       const { left, bottom, width, height } = this.#area.getBoundingClientRect();
       move(this.#at([(event.clientX - left) / width, (bottom - event.clientY) / height]), pressed);
     };
-    this.#area.addEventListener("pointerdown", drag);
-    this.#area.addEventListener("pointermove", drag);
+    for (const type of move ? ["pointerdown", "pointermove"] : []) {
+      this.#area.addEventListener(type, drag);
+    }
     const onkeydown = (event) => {
       const pressed = ["Enter", " "].includes(event.key) || undefined;
       const signs = pressed ? [0, 0] : MOVES[event.key];
@@ -75,8 +77,8 @@ export class Chart {
       });
       move(this.#at(shares), pressed);
     };
-    const about = { tabindex: 0, role: "application", "aria-label": description };
-    this.drawing = svg("svg", { class: "plot", ...about, onkeydown });
+    const about = move ? { tabindex: 0, role: "application", onkeydown } : { role: "img" };
+    this.drawing = svg("svg", { class: "plot", "aria-label": description, ...about });
     this.element = html("div", { class: "chart" }, this.#backdrop, this.drawing);
   }
 

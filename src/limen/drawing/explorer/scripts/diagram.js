@@ -33,8 +33,7 @@ export function diagram(session) {
     const picture = new DOMParser().parseFromString(frame.svg, "image/svg+xml").documentElement;
     const [width, height] = ["width", "height"].map((side) => Number(picture.getAttribute(side)));
     picture.style.setProperty("--width", width);
-    const detailed = picture.querySelector(".unit") !== null;
-    const long = detailed && !session.data.grid && width > 900 && width > 2.2 * height;
+    const long = frame.detailed && !session.data.grid && width > 900 && width > 2.2 * height;
     element.classList.toggle("long", long);
     element.classList.toggle("fine", width > 1100 || height > 600);
     enlarge.hidden = width < 700 && height < 600;

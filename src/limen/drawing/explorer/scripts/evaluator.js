@@ -4,6 +4,18 @@ import { activationOf, isStep } from "./activations.js";
 import { magnitude, parseNumber, ratio } from "./numbers.js";
 
 const FLOAT_INTEGERS = 2n ** 53n;
+const LISTED = ["sources", "delays", "weights"]; // which units may share, and so never change
+
+/** Many units share one list, so what is made from it is made once. */
+function once(make) {
+  const made = new WeakMap();
+  return (list) => made.get(list) ?? made.set(list, make(list)).get(list);
+}
+
+const floatOf = (text) => (text?.includes("/") ? parseNumber(text).value : Number(text));
+const floatsOf = once((weights) => Float64Array.from(weights, floatOf));
+const indexesOf = once((sources) => Int32Array.from(sources));
+const vetoesOf = once((weights) => [...weights.keys()].filter((k) => weights[k] === null));
 
 const gcd = (a, b) => (b ? gcd(b, a % b) : a);
 
@@ -11,7 +23,10 @@ export class Network {
   constructor(description) {
     Object.assign(this, description);
     this.first = this.names.length - this.units.length;
-    this.units = this.units.map((unit) => ({ ...unit, weights: [...unit.weights] }));
+    this.units = this.units.map((unit) => {
+      const [sources, delays, weights] = LISTED.map((part) => this.lists[unit[part]]);
+      return { ...unit, sources, delays, weights };
+    });
     this.start = Float64Array.from(this.names, (_, k) => this.units[k - this.first]?.initial ?? 0);
     this.outputSignals = this.outputs.map(([, signal]) => signal);
     this.plans = this.units.map((unit) => this.plan(unit));
@@ -19,20 +34,22 @@ export class Network {
 
   /** A threshold over Boolean signals gets whole numbers, so that ties are decided exactly. */
   plan(unit) {
-    const numbers = [...unit.weights, unit.bias].map((text) => parseNumber(text ?? "0"));
-    const round = unit.single ? Math.fround : (value) => value;
+    const values = new Float64Array(unit.weights.length + 1);
+    values.set(floatsOf(unit.weights));
+    values[unit.weights.length] = floatOf(unit.bias);
     const plan = {
-      sources: Int32Array.from(unit.sources),
+      sources: indexesOf(unit.sources),
       delays: unit.delays.some(Boolean) ? unit.delays : null,
-      vetoes: unit.weights.flatMap((text, k) => (text === null ? [k] : [])),
-      numbers: Float64Array.from(numbers, (number) => round(number.value)),
+      vetoes: vetoesOf(unit.weights),
+      numbers: unit.single ? new Float64Array(new Float32Array(values)) : values,
       single: unit.single,
       value: activationOf(unit).value ?? null,
       scale: 1,
       wide: null,
     };
-    const readsReals = unit.sources.some((source, k) => numbers[k].top && !this.boolean[source]);
-    if (!isStep(unit) || readsReals) return plan;
+    if (!isStep(unit)) return plan;
+    const numbers = [...unit.weights, unit.bias].map((text) => parseNumber(text ?? "0"));
+    if (unit.sources.some((source, k) => numbers[k].top && !this.boolean[source])) return plan;
     const scale = numbers.reduce((all, { bottom }) => (all / gcd(all, bottom)) * bottom, 1n);
     const whole = numbers.map(({ top, bottom }) => top * (scale / bottom));
     if (whole.reduce((all, each) => all + magnitude(each), scale) > FLOAT_INTEGERS) {
@@ -49,7 +66,7 @@ export class Network {
 
   edit(index, k, text) {
     if (k < 0) this.units[index].bias = text;
-    else this.units[index].weights[k] = text;
+    else this.units[index].weights = this.units[index].weights.with(k, text);
     this.plans[index] = this.plan(this.units[index]);
   }
 

@@ -28,8 +28,13 @@ const card = (look, ...children) => html("div", { class: `card ${look}` }, child
 /** Fill `root` with a figure of what Python's `contents` gave. `tools` are the editor's. */
 export function mount(root, data, tools = {}) {
   const session = new Session(data);
-  const face = FACES.find((each) => each.suits(session));
-  const usual = (name, make) => !face?.replaces.includes(name) && make(session);
+  const face = FACES[data.face?.name];
+  const panels = Object.entries({ inputs, stepping, answer, view });
+  const usual = (folded) =>
+    panels
+      .filter(([name]) => !face?.replaces?.includes(name))
+      .filter(([name]) => Boolean(face?.folds?.includes(name)) === folded)
+      .map(([, make]) => make(session));
   const fields = editor(session, tools);
   const units = [fields, !data.live && saving(session, fields), finder(session)];
   const summary = html("summary", {}, "Units and weights");
@@ -43,11 +48,9 @@ export function mount(root, data, tools = {}) {
       card(
         "controls",
         data.frames.length > 1 && scrubber(session),
-        face?.make(session),
-        usual("inputs", inputs),
-        usual("stepping", stepping),
-        usual("answer", answer),
-        usual("view", view),
+        face && html("div", { class: `face ${data.face.name}` }, face.make(session)),
+        usual(false),
+        face?.folds && html("details", {}, html("summary", {}, "As numbers"), usual(true)),
       ),
       card("inspector", data.compact ? html("details", {}, summary, units) : units),
     ),
@@ -55,3 +58,6 @@ export function mount(root, data, tools = {}) {
   session.open(session.place);
   return session;
 }
+
+/** Bring to life the markup that Python's `figure` gave. */
+export const mountOwn = (root) => mount(root, JSON.parse(root.firstElementChild.textContent));

@@ -1,7 +1,5 @@
 // The offline page: each figure holds its own data.
 
-import { mount } from "./figure.js";
+import { mountOwn } from "./figure.js";
 
-for (const root of document.querySelectorAll(".explorer")) {
-  mount(root, JSON.parse(root.firstElementChild.textContent));
-}
+for (const root of document.querySelectorAll(".explorer")) mountOwn(root);

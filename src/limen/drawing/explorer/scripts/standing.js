@@ -34,7 +34,9 @@ export function remark(session) {
   const update = () => {
     const { net, pointed } = session;
     if (!net.units[pointed]) {
-      element.textContent = "Point at a unit to see what it does. Choose it to edit its weights.";
+      element.textContent = session.frame.detailed
+        ? "Point at a unit to see what it does. Choose it to edit its weights."
+        : "Too many units to draw one by one. Find any of them below, and edit its weights.";
       return;
     }
     const note = net.units[pointed].note && ` (${net.units[pointed].note})`;

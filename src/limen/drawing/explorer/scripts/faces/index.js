@@ -1,16 +1,19 @@
-// A face shows a machine in its natural form, such as a picture to paint or a text to type.
+// A face shows a machine in its natural form, such as a board to play on or a text to type.
+// ../../faces.py chooses one by name, and what it says of it is `session.data.face`.
 //
-// To add one, write a module in this folder that exports a record, and list it here:
-//
-//   suits(session)  whether to use it. Python can name a face and give it data, with
-//                   `contents(..., face={"name": "board", ...})`; that is `session.data.face`.
-//   make(session)   its element. It reads `session.row`, `session.outputs` and `session.now.values`
+//   make(session)   its elements. It reads `session.row`, `session.outputs` and `session.now.values`
 //                   on the event "values", and calls `session.set`, `load`, `move` or `type`.
 //   replaces        the usual panels that it stands for: "inputs", "stepping", "answer", "view".
+//   folds           those that stay, but folded away.
 //
-// The first face that suits is used. Its style goes in styles/faces.css.
+// Its style goes in styles/faces.css.
 
+import { board } from "./board.js";
+import { memory } from "./memory.js";
 import { pixels } from "./pixels.js";
+import { samples } from "./samples.js";
+import { tape } from "./tape.js";
 import { text } from "./text.js";
+import { transcript } from "./transcript.js";
 
-export const FACES = [text, pixels];
+export const FACES = { board, memory, pixels, samples, tape, text, transcript };

@@ -19,4 +19,4 @@ function make(session) {
   return html("div", {}, labelled("text", box), reading);
 }
 
-export const text = { suits: ({ data }) => Boolean(data.alphabet), make, replaces: ["inputs"] };
+export const text = { make, replaces: ["inputs"] };
