@@ -30,7 +30,8 @@ def demo(tmp_path_factory):
     (folder / "and.net").write_text(MINE)
     gallery.get("or").network.save(folder / "or.net")
     command = [sys.executable, "-m", "limen", "demo", "-o", folder]
-    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
     done.folder = folder
     return done
 

@@ -17,6 +17,7 @@ from limen.drawing.explorer.passages import MOST_TICKS, passages
 from limen.drawing.explorer.probes import ProbeGrid, slice_box, table_rows
 from limen.drawing.explorer.standard import is_in_time, labelled_points, standard, verdict_data
 from limen.drawing.overview import is_readable, outline
+from limen.drawing.ring import mutual_weights
 from limen.drawing.runs import Frame, frames_of, network_of
 from limen.drawing.scene import as_svg
 from limen.drawing.style import shown
@@ -180,8 +181,10 @@ def _points(net: Network, points: window.Points, decides: bool) -> dict[str, Any
 
 def _diagram(net: Network, compact: bool) -> dict[str, Any]:
     """Its SVG, and whether that shows each unit."""
-    if not is_readable(net) or (compact and np.bincount(net.levels).max() > _TALLEST_COMPACT):
-        return {"svg": as_svg(outline(net)), "detailed": False}
+    is_ring = mutual_weights(net) is not None
+    is_tall = compact and np.bincount(net.levels).max() > _TALLEST_COMPACT
+    if is_ring or is_tall or not is_readable(net):
+        return {"svg": as_svg(outline(net)), "detailed": is_ring}
     scene = Diagram(on_corners(net), np.ones((1, len(net.signals)))).scene()
     return {"svg": as_svg(scene), "detailed": True}
 
