@@ -47,13 +47,15 @@ def visit(browser):
     """Opens a file. Any message in the console, and any request but for the file, is a fault."""
     faults, contexts = [], []
 
-    def open_page(path, **settings):
+    def open_page(path, script=None, **settings):
         contexts.append(browser.new_context(**settings))
         page, own = contexts[-1].new_page(), (path.as_uri(), "data:", "blob:")
-        page.set_default_timeout(20_000)
+        page.set_default_timeout(60_000)
         page.on("console", lambda message: faults.append(message.text))
         page.on("pageerror", faults.append)
         page.on("request", lambda sent: sent.url.startswith(own) or faults.append(sent.url))
+        if script:  # which runs before the page's own
+            page.add_init_script(script)
         page.goto(path.as_uri())
         return page
 

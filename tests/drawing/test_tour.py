@@ -18,7 +18,7 @@ CLASSICS = """and or not xor xor-2 formula majority parity bain-groupings bain-i
 mp-delay mp-or mp-and mp-and-not heat-cold latch counter tape a-type
 half-plane sigmoid pentagon hexagon two-pentagons circle figure pulse curve bump
 pavlov lightning hebb sanger perceptron rosenblatt digit-two hopfield boltzmann generator
-tic-tac-toe backpropagation imagine"""
+tic-tac-toe backpropagation speech translation caption self-play imagine"""
 MINE = "out = x + y >= 7  # my own\n"
 
 

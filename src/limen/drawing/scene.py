@@ -93,7 +93,7 @@ def as_svg(scene: Scene) -> str:
 
 def _group(group: Group) -> Iterator[str]:
     marks = "".join(f' data-{key}="{value}"' for key, value in group.data.items())
-    opacity = f' opacity="{group.opacity}"' * (group.opacity < 1)
+    opacity = f' opacity="{group.opacity}"' if group.opacity < 1 else ""
     yield f"<g{_class(group.role)}{marks}{opacity}>"
     yield from map(_element, group.shapes)
     yield "</g>"

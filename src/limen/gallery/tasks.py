@@ -74,8 +74,9 @@ MACHINES = [
         "speech",
         "A voice in, its words out",
         "It hears English digits, as in `limen run speech said.wav`. It knows ten words and six "
-        "voices, all of men, and so will often mishear yours. examples/transcribers.py made it "
-        "from the Free Spoken Digit Dataset (Zohar Jackson and others; CC BY-SA 4.0).",
+        "voices, all of men, and so will often mishear yours. The samples are in a synthetic "
+        "voice. examples/transcribers.py made it from the Free Spoken Digit Dataset (Zohar "
+        "Jackson and others; CC BY-SA 4.0).",
     ),
     _saved(
         "translation",

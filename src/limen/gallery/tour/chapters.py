@@ -69,6 +69,6 @@ CHAPTERS = (
         "A recording goes in and words come out; or a sentence, and its translation; or a "
         "position, and a move. Each task is a function, so a network can learn it. These are "
         "plain networks like all the others here, and small enough to be trained on a laptop.",
-        "imagine",
+        "speech translation caption self-play imagine",
     ),
 )

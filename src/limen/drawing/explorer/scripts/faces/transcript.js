@@ -41,12 +41,7 @@ function shown(session) {
   const [strip, marks] = [html("div", { class: "strip" }), html("div", { class: "marks" })];
   const sound = html("audio", { controls: "", hidden: "" });
   const take = ({ name, source, rows }) => {
-    if (!rows) {
-      const file = kind === "picture" ? "seen.png" : "said.wav";
-      const command = html("code", {}, `limen draw NET ${file} -o page.html`);
-      refill(strip, html("p", { class: "aside" }, "To try it on a file, run ", command, "."));
-      return session.rows;
-    }
+    if (!rows) return session.rows;
     const isPicture = source && kind === "picture";
     const own = rows.slice(0, Math.max(1, rows.length - tail));
     const picture = isPicture ? html("img", { src: source, alt: name }) : spectrogram(own);
@@ -61,7 +56,10 @@ function shown(session) {
     if (!sound.hidden) sound.src = source;
     return rows;
   };
-  return { element: [sound, html("div", { class: "timeline" }, strip, marks)], marks, take };
+  const file = { picture: "seen.png", sound: "said.wav" }[kind];
+  const command = html("code", {}, `limen draw NET ${file} -o page.html`);
+  const foot = file && html("p", { class: "aside" }, "For a file of your own: ", command);
+  return { element: [sound, html("div", { class: "timeline" }, strip, marks)], marks, foot, take };
 }
 
 function make(session) {
