@@ -122,7 +122,10 @@ def draw(
     if isinstance(subject, Network) and (view in _OF_A_RUN or ending == ".gif"):
         option = _OF_A_RUN[view or "updates"]
         raise OptionError(f"a saved network keeps no record of its learning; use {option} FILE")
-    if given:
+    framing = network.meaning.framing
+    if given and ending == ".html" and framing and framing.kind != "array":
+        options["inputs"] = " ".join(given) if framing.kind == "text" else given
+    elif given:
         options["inputs"] = _inputs(network, given)
     if points is not None:
         from limen.tables.labelled_rows import read_points
