@@ -37,7 +37,8 @@ def demo(tmp_path_factory):
 
 
 def opened(visit, demo, width, height, **settings):
-    page = visit(demo.folder / "index.html", viewport=dict(width=width, height=height), **settings)
+    size = {"width": width, "height": height}
+    page = visit(demo.folder / "index.html", viewport=size, **settings)
     page.wait_for_function("() => !document.querySelector('.explorer > script')", timeout=120_000)
     return page
 
