@@ -219,3 +219,17 @@ def test_published_answers_and_counterexamples_in_onnxruntime(folder, network, s
     outputs = session.run(None, {port.name: np.float32(point).reshape(shape)})[0].ravel()
     ours = np.array(list(verdict.counterexample.actual.values()))
     assert outputs.argsort().tolist() == ours.argsort().tolist()  # these properties are orderings
+
+
+@pytest.mark.parametrize(
+    ("domain", "status"),
+    [("0:pi", 0), ("0:4", 1), ("0:3,0:1", 0), ("0:3,0:4", 1), ("0", 2), ("", 2)],
+)
+def test_a_commands_ranges_need_no_names(domain, status, cli, write):
+    net = write("larger.net", str(LARGER))
+    assert cli("check", net, "--property", "out <= 3.5", "--domain", domain)[0] == status
+
+
+def test_a_large_network_asks_for_a_range_at_once():
+    with pytest.raises(limen.OptionError, match="give a range for x0"):
+        check(network_of(random_layers(0, (5, 50, 50, 1))), Property("y0 <= 4"))

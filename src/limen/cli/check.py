@@ -69,7 +69,7 @@ def check(
     texts = {"logic": logic, "regex": regex, "region": region, "function": function}
     texts["property"] = condition
     # A function's domain is part of it. Any other is the box on which to check.
-    box = shared.parse_domain(domain) if domain and function is None else None
+    box = shared.parse_box(domain) if domain and function is None else None
     open_spec = partial(
         shared.open_standard,
         spec,

@@ -38,7 +38,7 @@ def explain(
     """Show units as formulas, or the columns that alone settle a row's label."""
     network = shared.open_network(net, boolean_inputs)
     if given and _is_rows(network, given[0]):
-        box = shared.parse_domain(domain) if domain else None
+        box = shared.parse_box(domain) if domain else None
         return _explain_rows(network, given, row, as_json, box, effort, time_limit)
     if any(option is not None for option in (row, domain, effort, time_limit)):
         raise OptionError("--row, --domain, --effort and --time-limit go with a table or a row")

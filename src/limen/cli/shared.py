@@ -23,6 +23,7 @@ from limen.support import files
 from limen.support.errors import OptionError, counted, excerpt, listed
 from limen.support.options import not_applicable, spelled
 from limen.syntax import archive
+from limen.verify.problem import Domain
 from limen.verify.spec import Spec
 
 EXIT_STATUS = {"proved": DONE, "refuted": REFUTED, "unknown": UNKNOWN}
@@ -195,6 +196,14 @@ def parse_domain(texts: list[str]) -> dict[str, list[str]]:
             names, _, ends = part.strip(",; ").rpartition("=")
             domain |= {name.strip(): ends.split(":") for name in (names or "x").split(",")}
     return domain
+
+
+def parse_box(texts: list[str]) -> Domain:
+    """As `parse_domain`, for a network: ranges without names go in order, or one is for all."""
+    if "=" in "".join(texts):
+        return parse_domain(texts)
+    ranges = [part.split(":") for text in texts for part in re.split("[,;]", text)]
+    return ranges[0] if len(ranges) == 1 else ranges
 
 
 def parse_hidden(texts: list[str]) -> tuple[int, ...]:

@@ -117,6 +117,8 @@ def _end(end: Any) -> float:
 
 def _by_name(net: Network, domain: Any) -> dict[str, Any]:
     count = len(net.inputs)
+    if isinstance(domain, list | tuple) and any(isinstance(end, str) for end in domain):
+        domain = checked_range("every input", domain)
     try:
         ranges = np.array(domain, float)
     except TypeError, ValueError:

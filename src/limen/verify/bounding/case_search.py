@@ -13,6 +13,7 @@ from limen.verify.bounding.counterexamples import Falsifier, Replay
 from limen.verify.bounding.duals import ascend, certify
 from limen.verify.bounding.exact import PieceEnumeration, is_exactly_solvable
 from limen.verify.bounding.layers import LayerGraph, Neuron
+from limen.verify.bounding.relaxations import IDENTITY
 from limen.verify.bounding.splitting import Offspring, Splitter
 from limen.verify.bounding.subproblems import Subproblems
 
@@ -28,6 +29,7 @@ _BATCH_WORK = 600_000  # nanoseconds for one pass over a batch of subproblems
 _LARGEST_BATCH = 256
 _BATCHES = 4  # in a round, for threads to share; it is fixed, so that results do not vary
 _ROOT_STEPS = 20  # of dual ascent
+_MOST_KINKS = 64  # units that are not linear, up to which an input may do without a range
 
 
 class EndlessDomain(Exception):
@@ -95,7 +97,8 @@ class CaseSearch:
         self._falsifier = Falsifier(graph, root, self._replay, allowance, seed=self._attempts)
         widths = (root.high - root.low)[0, graph.inputs]
         if not np.isfinite(widths).all():
-            if not is_exactly_solvable(graph, root.low[0], root.high[0]):
+            kinked = sum(len(own.bias) for own in graph.layers if own.relaxation is not IDENTITY)
+            if kinked > _MOST_KINKS or not is_exactly_solvable(graph, root.low[0], root.high[0]):
                 raise EndlessDomain(np.flatnonzero(~np.isfinite(widths)).tolist())
             self._settle_exactly(root.low[0], root.high[0])
             return
