@@ -1,12 +1,12 @@
 """What the server offers: the page, a place for files, and jobs."""
 
 import asyncio
-import json
 from collections.abc import Mapping
 from html import escape
 from pathlib import Path
 from typing import Any, final
 
+import msgspec
 from starlette.applications import Starlette
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import FileResponse, HTMLResponse, JSONResponse, Response
@@ -67,13 +67,12 @@ def application(uploads: Uploads, lanes: Mapping[str, Lane], given: Upload | Non
         if (name := request.path_params["name"]) not in JOBS:
             return Response(failure("there is no such job"), 404, media_type=_LINES)
         refusal = LimitError("this is too large for the workbench; the command takes more")
-        try:
-            arguments = json.loads(await _body(request, limits.REQUEST_BYTES, refusal))
+        body = await _body(request, limits.REQUEST_BYTES, refusal)
+        try:  # this decoder takes no NaN, no infinity and no half of a surrogate pair
+            arguments = msgspec.json.decode(body, type=dict)
         except ValueError, RecursionError:
-            arguments = None
-        if not isinstance(arguments, dict):
-            raise ReadError("a job's arguments are one JSON object")
-        line = json.dumps({"job": name, "arguments": arguments}).encode()
+            raise ReadError("a job's arguments are one JSON object") from None
+        line = msgspec.json.encode({"job": name, "arguments": arguments})
         return JobResponse(lanes[JOBS[name].lane], line)
 
     routes = [

@@ -20,6 +20,7 @@ from typing import Any, BinaryIO, final
 from limen.support import progress
 from limen.support.errors import LimenError, NoteWarning
 from limen.workbench import jobs
+from limen.workbench.jobs.arguments import called
 from limen.workbench.uploads import Uploads
 
 _PROGRESS_SECONDS = 0.1
@@ -45,7 +46,7 @@ class Worker:
 
     def _reply(self, job: str, arguments: dict[str, Any]) -> str:
         try:
-            result = jobs.function_of(job)(self._uploads, **arguments)
+            result = called(jobs.function_of(job), arguments, self._uploads)
             return json.dumps({"result": result}, allow_nan=False, separators=(",", ":"))
         except LimenError as error:
             message = self._uploads.without_folders(str(error))

@@ -40,6 +40,7 @@ class MLP(Learner):
         "activation": allowed.one_of(*_HIDDEN),
         "solver": allowed.one_of("adam", "sgd"),
         "alpha": allowed.FROM_ZERO,
+        "l1_alpha": allowed.FROM_ZERO,
         "weight_decay": allowed.FROM_ZERO | allowed.AUTO,
         "batch_size": allowed.COUNT | allowed.AUTO,
         "learning_rate": allowed.one_of("auto", "constant", "linear"),
@@ -63,6 +64,7 @@ class MLP(Learner):
         *,
         solver: str = "adam",
         alpha: float = 1e-4,
+        l1_alpha: float = 0.0,
         weight_decay: float | str = "auto",
         batch_size: int | str = "auto",
         learning_rate: str = "auto",
@@ -83,6 +85,7 @@ class MLP(Learner):
         self.activation = activation
         self.solver = solver
         self.alpha = alpha
+        self.l1_alpha = l1_alpha
         self.weight_decay = weight_decay
         self.batch_size = batch_size
         self.learning_rate = learning_rate
@@ -225,6 +228,7 @@ class MLP(Learner):
             rate=rate,
             scheduled=scheduled,
             alpha=self.alpha,
+            l1_alpha=self.l1_alpha,
             weight_decay=self._given("weight_decay", decay if decays else 0),
             shuffle=self.shuffle,
             tol=-np.inf if tol is None else tol,

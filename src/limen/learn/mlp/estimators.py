@@ -34,6 +34,8 @@ class MLPClassifier(Classifier, MLP):
     solver : {"adam", "sgd"}
     alpha : float
         The L2 penalty: alpha / 2 times the squared weights, over the rows of a batch.
+    l1_alpha : float
+        The L1 penalty: this times the absolute weights, likewise. It leaves few large weights.
     weight_decay : float or "auto"
         Decoupled decay, as in AdamW. "auto" suits it to the length of Adam's linear schedule,
         and is 0 without that or with `init`.
@@ -99,6 +101,7 @@ class MLPClassifier(Classifier, MLP):
         *,
         solver: str = "adam",
         alpha: float = 1e-4,
+        l1_alpha: float = 0.0,
         weight_decay: float | str = "auto",
         batch_size: int | str = "auto",
         learning_rate: str = "auto",
@@ -121,6 +124,7 @@ class MLPClassifier(Classifier, MLP):
             activation,
             solver=solver,
             alpha=alpha,
+            l1_alpha=l1_alpha,
             weight_decay=weight_decay,
             batch_size=batch_size,
             learning_rate=learning_rate,
@@ -227,7 +231,7 @@ class MLPRegressor(RegressorMixin, MLP):  # type: ignore[misc]
         As in `MLPClassifier`, whose attributes it also has.
     learning_rate_init, momentum, nesterovs_momentum, max_iter, tol, n_iter_no_change
         Likewise.
-    early_stopping, validation_fraction, shuffle, scale, random_state, init
+    early_stopping, validation_fraction, shuffle, scale, random_state, init, l1_alpha
         Likewise.
 
     Examples

@@ -33,6 +33,7 @@ class Recipe:
     rate: float
     scheduled: bool  # the rate is the peak of a LinearSchedule, and not constant
     alpha: float
+    l1_alpha: float
     weight_decay: float
     shuffle: bool
     tol: float
@@ -98,7 +99,7 @@ class Training:
             self.chance.shuffle(order)
         parameters, total = self.layers.parameters, np.zeros(len(self._loss_units))
         weights = examples.weights[order].astype(parameters.values.dtype)
-        mean_weight = float(weights.mean())
+        mean_weight, links = float(weights.mean()), parameters.values[: parameters.n_weights]
         with np.errstate(over="ignore", invalid="ignore"):
             for start in range(0, len(order), recipe.batch_size):
                 rows = order[start : start + recipe.batch_size]
@@ -106,14 +107,18 @@ class Training:
                 shares = weights[start : start + recipe.batch_size] / batch_weight
                 X, targets = self._scaler(examples.X, rows), examples.targets[:, rows]
                 total += len(rows) * self.layers.find_gradient(X, targets, shares)
+                if recipe.l1_alpha:
+                    pull = recipe.l1_alpha / batch_weight * np.sign(links)
+                    parameters.gradient[: len(links)] += pull
                 penalty = recipe.alpha / batch_weight
                 self._optimiser.step(next(rates), penalty=penalty, decay=recipe.weight_decay)
                 advance(1)
-            squares = float(np.square(parameters.values[: parameters.n_weights]).sum())
+            squares, sizes = float(np.square(links).sum()), float(abs(links).sum())
         if not np.isfinite(total.sum() + squares):
             raise ParameterError("learning diverged; try a smaller learning rate")
         batches = math.ceil(len(order) / recipe.batch_size)
-        terms = (total + batches * recipe.alpha * squares / (2 * mean_weight)) / len(order)
+        penalties = recipe.alpha * squares / 2 + recipe.l1_alpha * sizes
+        terms = (total + batches * penalties / mean_weight) / len(order)
         self.losses.append(float(np.mean(terms * self._loss_units)))
         self._take_snapshot()
         merit = -float(terms.mean()) if recipe.tol_is_scaled else -self.losses[-1]

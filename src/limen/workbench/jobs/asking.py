@@ -16,6 +16,7 @@ from limen.properties.robustness import robust
 from limen.support import progress
 from limen.support.errors import counted
 from limen.support.numbers import Array
+from limen.workbench.jobs.arguments import Place, misunderstood
 from limen.workbench.jobs.networks import Held, network_of
 from limen.workbench.uploads import Upload, Uploads
 
@@ -26,7 +27,8 @@ _ALIKE = 2  # columns whose spreads differ by less are measured in their own uni
 
 def distance(uploads: Uploads, network: Held, row: list[float]) -> dict[str, Any]:
     """Bisect between a radius that is proved safe and one that holds another label."""
-    net, centre = network_of(uploads, network), np.array(row, float)
+    net = network_of(uploads, network)
+    centre = _point(net, row)
     if not any(net.real_inputs):
         return _flips(net, centre)
     scales, unit = _scales(net)
@@ -53,6 +55,12 @@ def distance(uploads: Uploads, network: Held, row: list[float]) -> dict[str, Any
         words.append(f"One at {gap:.3g} {_label_in(other)}")
         found["other"] = point.tolist()
     return found | {"text": ". ".join(words) or "No radius was decided in the time allowed"}
+
+
+def _point(net: Network, row: list[float]) -> Array:
+    if len(row) != len(net.inputs):
+        raise misunderstood("the point does not have a value for each input")
+    return np.array(row)
 
 
 def _flips(net: Network, row: Array) -> dict[str, Any]:
@@ -89,7 +97,12 @@ def _label_in(verdict: Verdict) -> str:
     return f"is {actual['label']}" if "label" in actual else "has other outputs"
 
 
-def reason(uploads: Uploads, network: Held, row: list[float], shown: Any = None) -> dict[str, Any]:
+def reason(
+    uploads: Uploads,
+    network: Held,
+    row: list[float],
+    shown: list[tuple[float, float] | None] | None = None,
+) -> dict[str, Any]:
     """`shown` is the plot's box, which gives a range to an input that has none of its own."""
     net = network_of(uploads, network)
     box = own_box(net).T
@@ -98,7 +111,7 @@ def reason(uploads: Uploads, network: Held, row: list[float], shown: Any = None)
         for name, own, ends in zip(net.inputs, box, shown or ())
         if ends and not np.isfinite(own).all()
     }
-    found = explain(net, row=np.array(row, float), domain=endless or None, time_limit=_SECONDS)
+    found = explain(net, row=_point(net, row), domain=endless or None, time_limit=_SECONDS)
     ranges = [
         [value] * 2 if name in found else endless.get(name, own)
         for name, value, own in zip(net.inputs, row, box.tolist())
@@ -113,11 +126,12 @@ def prove(
     uploads: Uploads,
     network: Held,
     text: str = "",
-    domain: list[list[Any]] | None = None,
+    domain: list[tuple[Place, str, str]] | None = None,
     file: Upload | None = None,
 ) -> dict[str, Any] | None:
     """A property, typed or in a file. `domain` has inputs' numbers, each with its typed ends."""
     net = network_of(uploads, network)
-    ends = {net.inputs[k]: (low, high) for k, low, high in domain or () if low or high}
+    typed = {place: (low, high) for place, low, high in domain or () if low or high}
+    ends = {name: typed[place] for place, name in enumerate(net.inputs) if place in typed}
     spec = Property(text, ends) if file is None else api.read(uploads.path(file))
     return verdict_data(net, api.check(net, spec, time_limit=_SECONDS))

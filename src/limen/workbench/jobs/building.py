@@ -1,7 +1,7 @@
 """A network for a task: built and proved, or blank, to be wired by hand."""
 
 import shlex
-from typing import Any
+from typing import Any, TypedDict
 
 from limen import api
 from limen.drawing.explorer.standard import verdict_data
@@ -14,13 +14,20 @@ from limen.workbench.jobs.tasks import Request, task_of
 from limen.workbench.uploads import Uploads
 
 
-def build(uploads: Uploads, task: Request, options: dict[str, Any]) -> dict[str, Any]:
-    """`options` are those of `limen.build`."""
+class BuildChoices(TypedDict, total=False):
+    """The options of `limen.build` that the page offers."""
+
+    method: Any
+    activation: Any
+    hidden: list[int]
+
+
+def build(uploads: Uploads, task: Request, options: BuildChoices) -> dict[str, Any]:
     own = task_of(uploads, task)
     net = api.build(own.spec, **options)
     words = ["limen", "build", *own.arguments]
     for name, value in options.items():
-        words += [f"--{name}", ",".join(map(str, value)) if isinstance(value, list) else value]
+        words += [f"--{name}", ",".join(map(str, value if isinstance(value, list) else [value]))]
     return {
         "text": str(net),
         "verdict": verdict_data(net, net.verdict),

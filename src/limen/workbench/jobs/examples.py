@@ -4,18 +4,20 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any, final
+from typing import Annotated, Any, Literal, final
 
 import numpy as np
+from msgspec import Meta
 
 from limen.learn.datasets import read_dataset
 from limen.network.encoding import Encoding, fit_encoding
-from limen.support.errors import InputError, note
+from limen.support.errors import InputError, counted, excerpt, note
 from limen.support.limits import require
 from limen.support.numbers import Array
 from limen.tables.examples import Choices
 from limen.workbench import limits
-from limen.workbench.jobs.tasks import Request
+from limen.workbench.jobs.arguments import Seed, called, misunderstood
+from limen.workbench.jobs.tasks import Coordinate, Request
 from limen.workbench.uploads import Upload, Uploads
 
 REACH = 6.0  # points lie within this of 0, on each axis
@@ -29,6 +31,7 @@ FEATURES: dict[str, Callable[[Array, Array], Array]] = {
     "sin_x": lambda x, y: np.sin(x),
     "sin_y": lambda x, y: np.sin(y),
 }
+_Point = tuple[Coordinate, Coordinate, Literal["A", "B", "C"] | Coordinate]
 _SET_SIZE, _SPIRAL_TURNS = 400, 1.75
 
 
@@ -54,19 +57,23 @@ def examples_of(uploads: Uploads, data: Request) -> LearningRows:
 @lru_cache(maxsize=2)
 def _read(uploads: Uploads, text: str) -> LearningRows:
     data = json.loads(text)
-    examples = _table(uploads, **data) if "file" in data else _painted(**data)
+    examples = called(_table, data, uploads) if "file" in data else called(_painted, data)
     require(len(examples.encoding.inputs), limits.LEARNED_INPUTS, "inputs to learn live")
     if examples.classes is not None and len(examples.classes) < 2:
         raise InputError("learning needs points of two classes")
     return examples
 
 
-def _painted(points: list[list[Any]], features: list[str]) -> LearningRows:
+def _painted(points: list[_Point], features: list[str]) -> LearningRows:
     """Each point is x, y and then a class or a number."""
     require(len(points), limits.POINTS, "points")
     if not points:
         raise InputError("paint some points of two classes, or pick a set")
     xs, ys, labels = zip(*points)
+    if not features or len(FEATURES.keys() & features) < len(features):
+        raise misunderstood("those are not the features of a point")
+    if len(set(map(type, labels))) > 1:
+        raise misunderstood("points have classes or numbers, and not both")
     places = np.column_stack([xs, ys]).astype(float)
     X = features_of(places, features)
     y = np.array(labels, str if isinstance(labels[0], str) else float)
@@ -84,12 +91,18 @@ def _table(uploads: Uploads, file: Upload, target: str | None) -> LearningRows:
     require(len(encoding.inputs), limits.LEARNED_INPUTS, "inputs to learn live")
     if left_out:
         note("left out: " + ", ".join(f"{name} ({why})" for name, why in left_out.items()))
+    if data.unlabelled:
+        note(f"left out, for having no {data.target}: {counted(data.unlabelled, 'row')}")
     columns = [*encoding.names, *left_out, data.target]
     return LearningRows(data.encode(encoding), data.y, encoding, data.target, None, columns)
 
 
-def classic_set(uploads: Uploads, name: str, noise: float, seed: int) -> list[list[Any]]:
+def classic_set(
+    uploads: Uploads, name: str, noise: Annotated[float, Meta(ge=0, le=REACH)], seed: Seed
+) -> list[list[Any]]:
     """Points as `_painted` takes them. `noise` is the spread by which each is then moved."""
+    if name not in _SETS:
+        raise misunderstood(f"{excerpt(name)} is not a classic set")
     chance = np.random.default_rng(seed)
     places, targets = _SETS[name](chance, np.arange(_SET_SIZE) % 2)
     places = (places + noise * chance.normal(size=places.shape)).clip(-REACH, REACH).round(2)
@@ -116,7 +129,7 @@ def _ring(chance: np.random.Generator, side: Array) -> tuple[Array, Array]:
 
 
 def _spiral(chance: np.random.Generator, side: Array) -> tuple[Array, Array]:
-    along = np.linspace(0.04, 1, len(side))
+    along = np.linspace(0.08, 1, len(side))
     return _polar(5.4 * along, 2 * np.pi * _SPIRAL_TURNS * along + np.pi * side), side
 
 

@@ -19,6 +19,7 @@ from limen.network.network import Network
 from limen.regions.linear_pieces import linear_pieces
 from limen.support.errors import LimenError
 from limen.support.numbers import Array
+from limen.workbench.jobs.arguments import misunderstood
 from limen.workbench.jobs.examples import CLASSES, REACH, LearningRows, features_of
 
 _SIDE, _COARSE_SIDE, _MAP_STRIDE = 120, 60, 3  # probes along the plane; every third is a map's
@@ -36,6 +37,10 @@ class Plane:
 
     examples: LearningRows
     chosen: tuple[int, ...] | None
+
+    def __post_init__(self) -> None:
+        if max(self.axes) >= self.examples.X.shape[1]:
+            raise misunderstood("an axis is not one of the inputs")
 
     @cached_property
     def axes(self) -> tuple[int, ...]:
@@ -113,14 +118,14 @@ class DenseNetwork:
         self._stages = stages(net)
         self._columns = [np.arange(first), *(first + stage for stage in self._stages)]
 
-    def run(self, X: Array) -> tuple[Array, Array]:
+    def run(self, X: Array, dtype: type = np.float64) -> tuple[Array, Array]:
         """The last layer's sums (outputs, rows), and every signal's values (signals, rows)."""
-        values = np.empty((len(self.net.signals), len(X)))
+        values = np.empty((len(self.net.signals), len(X)), dtype)
+        weights, bias = self._weights.astype(dtype), self.net.bias.astype(dtype)
         values[: X.shape[1]] = X.T
-        for stage, before, own in zip(self._stages, self._columns, self._columns[1:]):
-            sums = (
-                self._weights[np.ix_(stage, before)] @ values[before] + self.net.bias[stage, None]
-            )
+        for stage, own in zip(self._stages, self._columns[1:]):
+            read = np.flatnonzero(weights[stage].any(axis=0))
+            sums = weights[np.ix_(stage, read)] @ values[read] + bias[stage, None]
             values[own] = activate(self.net.activations[stage[0]], sums)
         return sums, values
 
@@ -156,7 +161,9 @@ class DenseNetwork:
 
     def picture(self, plane: Plane) -> dict[str, Any]:
         side = _SIDE if self.net.wiring.n_connections <= _FINE_CONNECTIONS else _COARSE_SIDE
-        _, values = self.run(plane.probes(side))
+        # float32 is twice as fast, and enough unless inputs lie far from 0, as a table's may.
+        dtype = np.float64 if plane.examples.places is None else np.float32
+        _, values = self.run(plane.probes(side), dtype)
         y = plane.examples.y
         if plane.examples.classes is None:
             heights = (values[-1] - y.min()) / (np.ptp(y) or 1)
@@ -167,15 +174,16 @@ class DenseNetwork:
         coarse = values.reshape(-1, side, side)[:, 1::_MAP_STRIDE, 1::_MAP_STRIDE]
         spreads = np.ones(len(values))
         spreads[: len(self.net.inputs)] = _spreads(plane.examples)
+        drawn = [column[:_DRAWN_UNITS] for column in self._columns]
+        # Of many inputs, those along the axes must be among the ones that are drawn.
+        inputs = sorted(self._columns[0], key=lambda signal: signal not in plane.axes)
+        drawn[0] = np.sort(inputs[:_DRAWN_UNITS])
         columns = [
             {
                 "count": len(column),
-                "units": [
-                    self._unit(signal, coarse[signal], before, spreads)
-                    for signal in column[:_DRAWN_UNITS].tolist()
-                ],
+                "units": [self._unit(s, coarse[s], sources, spreads) for s in own.tolist()],
             }
-            for before, column in zip([np.arange(0), *self._columns], self._columns)
+            for column, own, sources in zip(self._columns, drawn, [np.arange(0), *drawn])
         ]
         return shades | {"side": side, "mapSide": side // _MAP_STRIDE, "columns": columns}
 
@@ -195,12 +203,13 @@ class DenseNetwork:
             return found.corners.tolist()
         return None
 
-    def _unit(self, signal: int, values: Array, before: Array, spreads: Array) -> dict[str, Any]:
+    def _unit(self, signal: int, values: Array, sources: Array, spreads: Array) -> dict[str, Any]:
         """In its map 128 stands for 0, or for the middle of an input's or a sigmoid's range."""
-        unit, sources = signal - len(self.net.inputs), before[:_DRAWN_UNITS]
+        unit = signal - len(self.net.inputs)
+        fixed = float(values.flat[0]) if unit < 0 and not np.ptp(values) else None
         kind = self.net.activations[unit] if unit >= 0 else None
         if kind in (None, Activation.LINEAR):
-            values = values - values.mean()
+            values = values - (values.mean() if fixed is None else fixed)
         elif kind not in (Activation.TANH, Activation.RELU):
             values = 2 * values - 1
         if kind in (None, Activation.LINEAR, Activation.RELU):
@@ -209,6 +218,10 @@ class DenseNetwork:
         outputs = dict(zip(self.net.output_signals, self.net.outputs))
         return {
             "name": shown(outputs.get(signal, self.net.signals[signal])),
+            "signal": signal,
+            "kind": kind,
+            "fixed": fixed,  # the value at which a slice holds this input
+            "bias": float(self.net.bias[unit]) if unit >= 0 else None,
             "map": _packed(128 + 127 * values),
             "weights": weights.tolist(),
             "strengths": (weights * spreads[sources]).tolist(),

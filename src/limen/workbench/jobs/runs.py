@@ -1,21 +1,25 @@
 """A learning run that goes on a few batches at a time, by the estimators' `partial_fit`."""
 
 from dataclasses import dataclass
-from typing import Any, final
+from typing import Annotated, Any, Literal, final
 
 import numpy as np
+from msgspec import Meta
 
 from limen.learn import MLPClassifier, MLPRegressor, Perceptron, Rosenblatt
 from limen.network.network import Network
-from limen.support.errors import OptionError
-from limen.support.limits import require
+from limen.support.errors import OptionError, note
 from limen.support.numbers import Array
 from limen.workbench import limits
+from limen.workbench.jobs.arguments import Seed
 from limen.workbench.jobs.examples import LearningRows
 
 _STANDING_STILL = 1e-20  # a rate that shows the first weights as they were drawn
 _MOST_ROWS = 2_000  # of one call, so that a large table still moves the picture often
 _FAN_IN = 10
+
+_Width = Annotated[int, Meta(ge=1, le=limits.LAYER_UNITS)]
+_Amount = Annotated[float, Meta(ge=0, le=100)]
 
 
 @final
@@ -23,18 +27,15 @@ _FAN_IN = 10
 class Settings:
     """What the page lets the user choose. The last four may change during a run."""
 
-    rule: str  # "adam" or "sgd" for backpropagation, "perceptron" or "rosenblatt"
-    layers: list[int]
+    rule: Literal["adam", "sgd", "perceptron", "rosenblatt"]
+    layers: Annotated[list[_Width], Meta(max_length=limits.LAYERS)]
     activation: str
-    seed: int
-    rate: float
+    seed: Seed
+    held: Annotated[float, Meta(ge=0, lt=1)]  # the share of the rows that is kept for testing
+    rate: _Amount
     batch: int
-    alpha: float
-    held: float  # the share of the rows that is kept for testing
-
-    def __post_init__(self) -> None:
-        require(len(self.layers), limits.LAYERS, "layers")
-        require(max(self.layers, default=0), limits.LAYER_UNITS, "units in a layer")
+    penalty: Literal["L1", "L2"]
+    alpha: _Amount
 
     @property
     def descends(self) -> bool:
@@ -74,11 +75,14 @@ class LiveRun:
         return count / len(rows)
 
     def learn_rows(self, examples: LearningRows, settings: Settings, rows: Array) -> None:
+        if self._model is None and not settings.descends:
+            note("this rule cannot go on from saved weights, so it begins again")
         self._model = self._model or self._estimator(examples, settings)
         if settings.descends:
             self._model.set_params(
                 learning_rate_init=settings.rate,
-                alpha=settings.alpha,
+                alpha=settings.alpha if settings.penalty == "L2" else 0,
+                l1_alpha=settings.alpha if settings.penalty == "L1" else 0,
                 batch_size=min(settings.batch, len(rows)),
             )
         self._fit(examples, rows)
@@ -111,4 +115,4 @@ class LiveRun:
         if settings.rule == "perceptron":
             return Perceptron(form="plain", scale=examples.places is None)
         fan_in = min(_FAN_IN, examples.X.shape[1])
-        return Rosenblatt(settings.layers[0], fan_in=fan_in, random_state=settings.seed)
+        return Rosenblatt(sum(settings.layers), fan_in=fan_in, random_state=settings.seed)

@@ -1,7 +1,9 @@
 """Edits to a network's structure: adding, joining, renaming and removing."""
 
 from dataclasses import dataclass
-from typing import Any, final
+from typing import Annotated, Any, final
+
+from msgspec import Meta
 
 from limen.network.activations import Activation
 from limen.network.builder import Builder, fresh_names
@@ -11,9 +13,12 @@ from limen.network.network import Network
 from limen.support.errors import NetworkError, excerpt
 from limen.support.numbers import Number
 from limen.support.topological import dependency_order
+from limen.workbench import limits
+from limen.workbench.jobs.arguments import Place, called
 from limen.workbench.jobs.networks import Held, network_of
 from limen.workbench.uploads import Uploads
 
+_Delay = Annotated[int, Meta(ge=0, le=limits.DELAY)]
 _OF_INPUTS = ("alphabet", "domain", "encoding")  # the fields that have an entry for each input
 
 
@@ -69,28 +74,37 @@ class Draft:
         self._fields |= dict.fromkeys(_OF_INPUTS)
         return name
 
-    def join(self, source: int, target: int, delay: int = 0) -> str:
+    def join(self, source: Place, target: Place, delay: _Delay = 0) -> str:
         """A connection of weight 1. One that closes a loop takes a tick."""
         unit = self._unit(target)
-        link = self._net.signals[source], delay or int(cone(self._net, [source], False)[target])
+        link = self._name(source), delay or int(cone(self._net, [source], False)[target])
         if link not in unit.vetoes:
             unit.weights.setdefault(link, 1)
         return unit.name
 
-    def cut(self, source: int, target: int, delay: int) -> str:
-        unit, link = self._unit(target), (self._net.signals[source], delay)
+    def cut(self, source: Place, target: Place, delay: _Delay) -> str:
+        unit, link = self._unit(target), (self._name(source), delay)
         unit.weights.pop(link, None)
         unit.vetoes = [each for each in unit.vetoes if each != link]
         return unit.name
 
-    def remove(self, target: int) -> str:
+    def weigh(self, target: Place, source: Place | None, value: float) -> str:
+        """Set the weight from a signal, or with none the bias."""
+        unit = self._unit(target)
+        if source is None:
+            unit.bias = value
+        else:
+            unit.weights[self._name(source), 0] = value
+        return unit.name
+
+    def remove(self, target: Place) -> str:
         unit = self._unit(target)
         self._units.remove(unit)
         self._relink(unit.name, None)
         self._set_outputs({name: s for name, s in self._outputs.items() if s != unit.name})
         return ""
 
-    def rename(self, target: int, name: str) -> str:
+    def rename(self, target: Place, name: str) -> str:
         unit, name = self._unit(target), name.strip()
         if name != unit.name and name in self._net.signals:
             raise NetworkError(f"another signal is named {excerpt(name)}")
@@ -102,12 +116,12 @@ class Draft:
         }
         return name
 
-    def activate(self, target: int, kind: str) -> str:
+    def activate(self, target: Place, kind: Activation) -> str:
         unit = self._unit(target)
-        unit.kind = Activation(kind)
+        unit.kind = kind
         return unit.name
 
-    def expose(self, target: int, output: bool) -> str:
+    def expose(self, target: Place, output: bool) -> str:
         """Make a unit an output, or hide it."""
         unit = self._unit(target)
         others = {name: signal for name, signal in self._outputs.items() if signal != unit.name}
@@ -132,8 +146,13 @@ class Draft:
             builder.output(signal, name)
         return builder.build(**self._fields)
 
+    def _name(self, signal: int) -> str:
+        if signal >= len(self._net.signals):
+            raise NetworkError("that unit is no longer there")
+        return self._net.signals[signal]
+
     def _unit(self, signal: int) -> _DraftUnit:
-        if signal < len(self._net.inputs):
+        if self._name(signal) in self._inputs:
             raise NetworkError("a connection leads to a unit, and not to an input")
         return self._units[signal - len(self._net.inputs)]
 
@@ -184,6 +203,6 @@ def rewire(uploads: Uploads, network: Held, edit: str, details: dict[str, Any]) 
     if edit not in _EDITS:
         raise NetworkError(f"{excerpt(edit)} is not an edit")
     draft = Draft(network_of(uploads, network))
-    name = getattr(draft, edit)(**details)
+    name = called(getattr(Draft, edit), details, draft)
     net = draft.build()
     return {"text": str(net), "signal": net.signal_index(name) if name else None}

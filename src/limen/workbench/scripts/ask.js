@@ -1,6 +1,7 @@
 // Ask: how far a point is from another label, why it has its label, and whether a property holds.
 
 import { button, html, line, refill, svg } from "../../drawing/explorer/scripts/elements.js";
+import { brief } from "../../drawing/explorer/scripts/numbers.js";
 import { codeBox, errorBox, hint, section, textField } from "./controls.js";
 import { attempt } from "./notices.js";
 import { Jobs } from "./server.js";
@@ -8,6 +9,7 @@ import { held } from "./stage.js";
 import { keep, onChange, work } from "./work.js";
 
 const MOST_RANGES = 12;
+const LONGEST_REFUTATION = 80; // characters; a longer one is folded away
 
 /** A question's button and the place for its answer, which is cleared when it no longer holds. */
 function question(words, job, asked, answered = () => {}) {
@@ -25,7 +27,11 @@ function question(words, job, asked, answered = () => {}) {
       answered(found);
       const pill = html("strong", { class: "pill" }, found.status);
       const look = `status ${found.status}${found.status === "refuted" ? " wrong" : ""}`;
-      refill(answer, html("p", { class: look }, pill, " ", `${found.text}.`));
+      const folds = found.witness && found.text.length > LONGEST_REFUTATION;
+      const words = folds ? "by a counterexample." : `${found.text}.`;
+      const again = found.witness && button("Show it", () => answered(found), { class: "link" });
+      const whole = html("details", {}, html("summary", {}, "Its numbers"), `${found.text}.`);
+      refill(answer, html("div", { class: look }, pill, " ", words, again, folds && whole));
       answer.scrollIntoView({ block: "nearest" });
     };
     attempt(run, (refusal) => error.show(refusal, more.text));
@@ -61,7 +67,7 @@ export function askScreen({ stage }) {
     draw,
   );
 
-  const ranges = html("div", { class: "ranges" });
+  const [usage, ranges] = [hint(), html("div", { class: "ranges" })];
   let domain = () => [];
   const show = (found) => {
     if (found.witness) stage.session.load(found.witness.rows);
@@ -102,7 +108,7 @@ export function askScreen({ stage }) {
       return {
         input,
         ends,
-        row: [end(0, "Least"), html("span", {}, `≤ ${name} ≤`), end(1, "Greatest")],
+        row: [html("span", {}, name), end(0, "Least"), html("span", {}, "to"), end(1, "Greatest")],
       };
     });
     domain = () => fields.map(({ input, ends }) => [input, ...ends]);
@@ -112,6 +118,16 @@ export function askScreen({ stage }) {
     );
     const [[, signal]] = net.outputs;
     box.placeholder = `${net.quotedOutputs[0]} >= ${net.boolean[signal] ? 1 : 0.5}`;
+    const [input, place] = real[0] ?? [];
+    const example =
+      /^\w+$/.test(input ?? "") &&
+      `${input} >= ${brief(session.row[place]).replace("−", "-")} -> ${box.placeholder}`;
+    refill(
+      usage,
+      example
+        ? ["Such as ", html("code", {}, example), ", for inputs in these ranges:"]
+        : "For every input.",
+    );
     let row = String(session.row);
     session.on("values", () => {
       if (row === String(session.row)) return;
@@ -136,7 +152,7 @@ export function askScreen({ stage }) {
       distance.elements,
     ),
     section("Why this label?", hint("The inputs that alone settle it."), reason.elements),
-    section("Is this always true?", box, ranges, property.elements),
+    section("Is this always true?", box, usage, ranges, property.elements),
   );
   return { panel: all, take: (file) => work.bench && property.ask({ file }) };
 }

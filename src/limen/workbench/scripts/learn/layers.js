@@ -6,12 +6,13 @@ import { brief } from "../../../drawing/explorer/scripts/numbers.js";
 import { refillKeepingFocus } from "../controls.js";
 import { ABOVE, BELOW, paintMap } from "./shades.js";
 
-const WIDEST_WIRE = 4.5;
+const WIDEST_WIRE = 3.5;
+const STRONG = 2; // a weight this large is the widest, unless its layer has a larger one
 
-/** `resize(layer, by)` changes a hidden layer, and `point(column, row)` hears of attention. */
-export function layers(resize, point) {
+/** `resize(layer, by)` changes a hidden layer. `point` and `choose` get a unit's [column, row]. */
+export function layers(resize, point, choose) {
   const picture = html("div", { class: "layers" });
-  let [shape, maps, wires] = ["", [], []];
+  let [shape, maps, nodes, wires] = ["", [], [], []];
 
   const heading = (columns, k) => {
     const { count } = columns[k];
@@ -41,7 +42,7 @@ export function layers(resize, point) {
         svg("title"),
       );
     };
-    const node = (k, row, { name }) => {
+    const node = (k, row, { name, fixed }) => {
       const attend = {
         onpointerenter: () => point([k, row]),
         onfocus: () => point([k, row]),
@@ -51,10 +52,9 @@ export function layers(resize, point) {
       const named = k === 0 || k === columns.length - 1;
       const about = { class: "node", "aria-label": `Map of ${name}`, title: name, ...attend };
       const place = { style: `left: ${x(k)}%; top: ${y(k, row)}%` };
-      return button([maps[k][row], named && html("span", {}, name)], () => point([k, row]), {
-        ...about,
-        ...place,
-      });
+      const value = fixed !== null && html("small", {}, brief(fixed));
+      const content = [maps[k][row], value, named && html("span", {}, name)];
+      return button(content, () => choose([k, row]), { ...about, ...place });
     };
     maps = columns.map(({ units }) => units.map(() => html("canvas")));
     wires = columns.map(({ units }, k) =>
@@ -64,7 +64,7 @@ export function layers(resize, point) {
       html("span", { class: "aside" }, count > units.length && `+${count - units.length}`),
     );
     const spread = { viewBox: "0 0 100 100", preserveAspectRatio: "none", "aria-hidden": "true" };
-    const nodes = columns.map(({ units }, k) => units.map((unit, row) => node(k, row, unit)));
+    nodes = columns.map(({ units }, k) => units.map((unit, row) => node(k, row, unit)));
     const roomy =
       columns[0].units.some(({ name }) => name.length > 2) && columns[0].units.length > 4;
     picture.style.cssText = `--columns: ${columns.length}; --rows: ${rows * (roomy ? 1.3 : 1)}`;
@@ -80,20 +80,23 @@ export function layers(resize, point) {
     );
   };
 
-  const show = ({ columns, mapSide }) => {
+  const show = ({ columns, mapSide }, editable, chosen) => {
     const now = JSON.stringify(
-      columns.map(({ count, units }) => [count, units.map((u) => u.name)]),
+      columns.map(({ count, units }) => [count, units.map((u) => [u.name, u.fixed])]),
     );
     if (now !== shape) refillKeepingFocus(picture, () => build(columns));
     shape = now;
+    help.textContent = `Point at a unit for its map${editable ? "; press it for its weights" : ""}.`;
     columns.forEach(({ units }, k) => {
+      const most = Math.max(STRONG, ...units.flatMap(({ strengths }) => strengths.map(Math.abs)));
       units.forEach(({ name, map, weights, strengths }, row) => {
         paintMap(maps[k][row], mapSide, map);
+        nodes[k][row].setAttribute("aria-pressed", String(chosen) === `${k},${row}`);
         wires[k][row].forEach((path, source) => {
-          const strength = Math.tanh(Math.abs(strengths[source]) / 2.5);
+          const strength = Math.abs(strengths[source]) / most;
           path.style.stroke = weights[source] > 0 ? ABOVE : BELOW;
-          path.style.strokeWidth = 0.3 + WIDEST_WIRE * strength ** 2;
-          path.style.strokeOpacity = 0.25 + 0.6 * strength;
+          path.style.strokeWidth = 0.5 + WIDEST_WIRE * strength ** 1.5;
+          path.style.strokeOpacity = 0.2 + 0.7 * Math.sqrt(strength);
           const from = columns[k - 1].units[source].name;
           path.firstChild.textContent = `${from} to ${name}: ${brief(weights[source])}`;
         });
@@ -104,6 +107,7 @@ export function layers(resize, point) {
     ["positive", "stroke", ABOVE],
     ["negative", "stroke", BELOW],
   ]);
-  legend.append(html("span", {}, "Point at a unit to enlarge its map."));
+  const help = html("span");
+  legend.append(help);
   return { element: [html("div", { class: "sideways" }, picture), legend], show };
 }

@@ -4,6 +4,8 @@ import { html, refill, scrolling, svg } from "../../../drawing/explorer/scripts/
 import { swatch } from "../../../drawing/explorer/scripts/labels.js";
 import { apart, brief, counted, percent } from "../../../drawing/explorer/scripts/numbers.js";
 
+const LOWERED = "The rate was lowered, since a larger step would overshoot or undo the other rows.";
+
 export function losses() {
   const lines = ["training", "test"].map((look) => svg("path", { class: look }));
   const words = html("div", { class: "scores" });
@@ -14,9 +16,12 @@ export function losses() {
     lines,
   );
 
+  const extent = html("small", { class: "extent" });
+
   const show = (history, { training, test, plane }, descends) => {
     const top = history.reduce((most, [, a, b]) => Math.max(most, a, b), 0) || 1;
     const end = history.at(-1)?.[0] || 1;
+    extent.textContent = `${descends ? "loss" : "share wrong"} by epoch, from 0 to ${brief(top)}`;
     lines.forEach((line, k) => {
       const known = history.filter((each) => each[k + 1] !== null);
       const points = known.map(
@@ -36,7 +41,7 @@ export function losses() {
       test && score("test", "dashed", null, test),
     );
   };
-  return { element: [plot, words], show };
+  return { element: [html("div", { class: "history" }, plot, extent), words], show };
 }
 
 function table(name, heads, rows) {
@@ -56,7 +61,7 @@ function table(name, heads, rows) {
 }
 
 /** What one step did. The perceptron's rule has no rate, loss or gradient to show. */
-export function stepReport({ place, target, rate, losses: loss, units, weights, count }) {
+export function stepReport({ place, target, rate, lowered, losses: loss, units, weights, count }) {
   const where = `the ringed row at (${place.map((value) => brief(value)).join(", ")}), whose answer is ${target}`;
   const [before, after] = loss ? apart(...loss) : [];
   const words = loss
@@ -71,6 +76,7 @@ export function stepReport({ place, target, rate, losses: loss, units, weights, 
   return [
     html("h2", {}, "One step"),
     html("p", {}, words),
+    lowered && html("p", { class: "aside" }, LOWERED),
     html(
       "div",
       { class: "tables" },

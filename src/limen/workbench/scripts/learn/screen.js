@@ -9,8 +9,9 @@ import { work } from "../work.js";
 import { Boundary } from "./boundary.js";
 import { layers } from "./layers.js";
 import { losses, stepReport } from "./readouts.js";
-import { settingsPanel } from "./settings.js";
+import { descends, settingsPanel } from "./settings.js";
 import { Trainer } from "./trainer.js";
+import { weights } from "./weights.js";
 
 const FIRST = {
   set: "spiral",
@@ -32,13 +33,14 @@ const FIRST = {
     seed: 0,
     rate: 0.03,
     batch: 32,
+    penalty: "L2",
     alpha: 0,
     held: 0.3,
   },
 };
 const SPEEDS = [
   [0.25, "slow"],
-  [2, "usual"],
+  [2, "usual speed"],
   [7, "fast"],
 ]; // epochs a frame
 const [FEW_UNITS, MOST_UNITS] = [8, 64];
@@ -51,7 +53,7 @@ export function learnScreen(app) {
   const state = work.learn;
   const [error, report] = [errorBox(), html("div", { class: "card step", hidden: "" })];
   const epoch = html("output", { class: "epoch", "aria-live": "off" });
-  let [frame, pointed, classes] = [null, null, classesOf(state.points)];
+  let [frame, pointed, chosen, classes] = [null, null, null, classesOf(state.points)];
 
   const showBoundary = () =>
     boundary.show(frame, pointed && frame?.columns[pointed[0]]?.units[pointed[1]]);
@@ -59,9 +61,10 @@ export function learnScreen(app) {
     frame = now;
     error.clear();
     view.classList.remove("idle");
-    network.show(frame);
+    network.show(frame, descends(state.settings), chosen);
+    typed.show(frame, descends(state.settings) ? chosen : null);
     showBoundary();
-    curves.show(state.losses, frame, ["adam", "sgd"].includes(state.settings.rule));
+    curves.show(state.losses, frame, descends(state.settings));
     panel.show(frame.plane);
     const count = state.epoch < 10 ? Number(state.epoch.toFixed(1)) : Math.floor(state.epoch);
     epoch.textContent = `epoch ${count}${state.steps ? `, ${counted(state.steps, "step")}` : ""}`;
@@ -75,6 +78,7 @@ export function learnScreen(app) {
     if (state.text) return;
     // There is no network for these data, so none is shown.
     frame = null;
+    typed.show(null, null);
     view.classList.add("idle");
     showBoundary();
   };
@@ -94,7 +98,7 @@ export function learnScreen(app) {
       const seed = again ? (state.setSeed ?? 0) + 1 : 0; // pressed again, it draws other points
       const points = await sets.run("classic_set", { name, noise, seed });
       const { settings } = state;
-      if (name === "waves" && !["adam", "sgd"].includes(settings.rule))
+      if (name === "waves" && !descends(settings))
         Object.assign(settings, { rule: "adam", layers: [8, 8] });
       restartWith({
         set: name,
@@ -121,10 +125,18 @@ export function learnScreen(app) {
     );
     restartWith({ settings: { ...state.settings, layers: sizes } });
   };
-  const network = layers(resize, (place) => {
+  const point = (place) => {
     pointed = place;
     showBoundary();
-  });
+  };
+  const choose = (place) => {
+    chosen = String(place) === String(chosen) ? null : place;
+    point(chosen); // a finger has no other way to leave a unit
+    if (frame) show(frame);
+    if (chosen) typed.element.scrollIntoView({ block: "nearest" });
+  };
+  const network = layers(resize, point, choose);
+  const typed = weights((...edit) => trainer.weigh(...edit));
   const curves = losses();
   const play = button("Train", () => trainer.play(!trainer.running), { class: "main play" });
   const reset = () =>
@@ -140,8 +152,8 @@ export function learnScreen(app) {
       "div",
       { class: "card transport" },
       play,
-      button("Step", () => trainer.step()),
-      button("Reset", reset),
+      button("Step", () => trainer.step(), { title: "Learn from one row, and show how" }),
+      button("Reset", reset, { title: "Begin again from new weights" }),
       menu(SPEEDS, state.speed, (speed) => refreshWith({ speed }), { "aria-label": "Speed" }),
       epoch,
       button("Ask about it", ask, { class: "onward" }),
@@ -149,6 +161,7 @@ export function learnScreen(app) {
     error.element,
     html("div", { class: "card plane" }, boundary.element, curves.element),
     html("div", { class: "card network" }, network.element),
+    typed.element,
     report,
   );
 
@@ -159,8 +172,7 @@ export function learnScreen(app) {
       const { bench } = work;
       if (state.fresh) return pickSet(state.set);
       const wasEdited = bench?.run === state.lineage && bench.network.text !== state.text;
-      if (wasEdited && !state.unkept && ["adam", "sgd"].includes(state.settings.rule))
-        trainer.adopt(bench.network.text);
+      if (wasEdited && !state.unkept && descends(state.settings)) trainer.adopt(bench.network.text);
       return trainer.refresh();
     },
     leave: () => trainer.play(false),

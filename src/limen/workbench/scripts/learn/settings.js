@@ -49,8 +49,17 @@ const SHARES = [
   [0.8, "80%"],
 ];
 
+const PENALTIES = [0, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3].map((each) => [
+  each,
+  String(each || "none"),
+]);
+
+/** Whether the rule is backpropagation. */
+export const descends = ({ rule }) => ["adam", "sgd"].includes(rule);
+
 function pointControls(state, actions) {
-  const brushes = Object.entries(PAINTS).map(([name, colour]) => [
+  const hasClasses = typeof state.points[0]?.[2] !== "number";
+  const brushes = Object.entries(hasClasses ? PAINTS : {}).map(([name, colour]) => [
     name,
     [swatch("round", colour), name],
   ]);
@@ -71,13 +80,13 @@ function pointControls(state, actions) {
   return [
     html(
       "div",
-      { class: "field" },
+      { class: "field roomy" },
       html("span", {}, "Paint"),
-      choices("Brush", [...brushes, ["rubber", "rub"]], state.brush, pick).element,
+      choices("Brush", [...brushes, ["rubber", "erase"]], state.brush, pick).element,
     ),
     html(
       "div",
-      { class: "field" },
+      { class: "field roomy" },
       html("span", {}, "Inputs"),
       html(
         "div",
@@ -127,7 +136,7 @@ function ruleControls({ settings }, actions) {
   };
   return [
     field("Rule", menu(RULES, settings.rule, rule)),
-    ["adam", "sgd"].includes(settings.rule) && [
+    descends(settings) && [
       field("Hidden layers", menu([0, 1, 2, 3, 4, 5, 6], settings.layers.length, deepen)),
       field(
         "Activation",
@@ -138,7 +147,17 @@ function ruleControls({ settings }, actions) {
         menu([0.0001, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3], settings.rate, live("rate")),
       ),
       field("Batch", menu([1, 4, 10, 32, 64, 256], settings.batch, live("batch"))),
-      field("L2 penalty", menu([0, 0.001, 0.01, 0.1, 0.3, 1, 3], settings.alpha, live("alpha"))),
+      html(
+        "div",
+        { class: "field" },
+        html("span", {}, "Penalty"),
+        html(
+          "div",
+          { class: "pair" },
+          menu(PENALTIES, settings.alpha, live("alpha"), { "aria-label": "Penalty" }),
+          menu(["L1", "L2"], settings.penalty, live("penalty"), { "aria-label": "Norm" }),
+        ),
+      ),
     ],
     field("Held out", menu(SHARES, settings.held, anew("held"))),
   ];
@@ -183,7 +202,7 @@ export function settingsPanel(state, actions) {
       line(
         view("showTest", "held-out rows"),
         view("sharp", "sharp boundary"),
-        (settings.activation === "relu" || !["adam", "sgd"].includes(settings.rule)) &&
+        (settings.activation === "relu" || !descends(settings)) &&
           view("exact", "exact linear pieces"),
       ),
     );

@@ -15,6 +15,7 @@ export class Trainer {
   running = false;
   #jobs = new Jobs("Learning");
   #next = null; // "train" or "step", if one is asked for besides the running
+  #edits = []; // typed weights that the server has yet to hear of
   #busy = false;
   #kept = 0;
   #drawing = 0;
@@ -32,6 +33,7 @@ export class Trainer {
   /** Begin again from new weights. */
   restart() {
     const lineage = crypto.randomUUID();
+    this.#edits = [];
     Object.assign(this.state, {
       lineage,
       run: lineage,
@@ -46,6 +48,11 @@ export class Trainer {
   /** Go on from a network that was edited by hand. */
   adopt(text) {
     Object.assign(this.state, { run: crypto.randomUUID(), text });
+  }
+
+  weigh(target, source, value) {
+    this.#edits.push([target, source, value]);
+    this.refresh();
   }
 
   refresh() {
@@ -103,16 +110,14 @@ export class Trainer {
     const { run, settings, text, axes, speed } = state;
     const epochs = this.running * speed * (settings.rule === "perceptron" ? PERCEPTRON_PACE : 1);
     const asked = { run, data: this.data, settings, text, axes };
-    const frame = await this.#jobs.run(
-      job,
-      job === "step" ? asked : { ...asked, epochs, exact: state.exact },
-    );
+    const more = job === "step" ? {} : { epochs, exact: state.exact, edits: this.#edits.splice(0) };
+    const frame = await this.#jobs.run(job, { ...asked, ...more });
     if (run !== state.run) return false;
     Object.assign(state, { text: frame.text, command: frame.command });
     state.epoch += frame.epochs;
     state.steps += job === "step";
-    state.unkept ||= Boolean(frame.epochs || frame.step);
-    if (frame.epochs || !state.losses.length) {
+    state.unkept ||= Boolean(frame.epochs || frame.step || more.edits?.length);
+    if (frame.epochs || frame.step || !state.losses.length) {
       state.losses.push([state.epoch, frame.training.loss, frame.test?.loss ?? null]);
     }
     if (state.losses.length > MOST_LOSSES) {
