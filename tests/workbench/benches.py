@@ -2,10 +2,12 @@
 
 import subprocess
 import sys
+import tempfile
 from contextlib import contextmanager
 
 LAPTOP = {"viewport": {"width": 1280, "height": 800}}
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
+PATIENCE = 120  # seconds to wait for anything, on a machine that is busy
 HOSTILE = "</script><img src=x onerror=alert(1)>"
 
 
@@ -13,14 +15,16 @@ HOSTILE = "</script><img src=x onerror=alert(1)>"
 def served(*arguments, port=0):
     """The process of `limen open`, with its `address`."""
     command = [sys.executable, "-m", "limen", "open", "--no-browser", "--port", port, *arguments]
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen(list(map(str, command)), text=True, **pipes) as server:
-        try:
-            server.address = server.stdout.readline().strip()
-            yield server
-        finally:
-            server.terminate()
-            complaints = server.stderr.read()
+    with tempfile.TemporaryFile("w+") as log:
+        pipes = {"stdout": subprocess.PIPE, "stderr": log}
+        with subprocess.Popen(list(map(str, command)), text=True, **pipes) as server:
+            try:
+                server.address = server.stdout.readline().strip()
+                yield server
+            finally:
+                server.terminate()
+        log.seek(0)
+        complaints = log.read()
     assert "Traceback" not in complaints, complaints
 
 

@@ -6,7 +6,7 @@ import subprocess
 import time
 from contextlib import contextmanager
 
-PATIENCE = 120  # seconds, for a machine that is busy
+from benches import PATIENCE
 
 
 class Firefox:

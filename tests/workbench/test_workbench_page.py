@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import numpy as np
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from benches import HOSTILE, LAPTOP, PHONE, Bench, served
+from benches import HOSTILE, LAPTOP, PATIENCE, PHONE, Bench, served
 from firefox import firefox
 
 import limen
@@ -32,7 +32,7 @@ def open_bench(browser):
     def open_page(address, settings=LAPTOP, context=None):
         contexts.append(context or browser.new_context(**settings))
         page, own = contexts[-1].new_page(), (address.split("?")[0], "data:", "blob:")
-        page.set_default_timeout(120_000)
+        page.set_default_timeout(1000 * PATIENCE)
         page.on("pageerror", faults.append)
         page.on("dialog", faults.append)
         page.on("request", lambda sent: sent.url.startswith(own) or faults.append(sent.url))

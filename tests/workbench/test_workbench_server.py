@@ -2,16 +2,20 @@
 
 import asyncio
 import json
+import os
+import random
 import signal
 import socket
 from urllib.parse import urlsplit
 
 import httpx
 import pytest
-from benches import served
+from benches import PATIENCE, served
+from requests_to_damage import damaged, samples
 
 import limen
 from limen.workbench import limits
+from limen.workbench.jobs import JOBS
 from limen.workbench.jobs.wiring import rewire
 from limen.workbench.lanes import Lane
 from limen.workbench.uploads import Uploads
@@ -26,7 +30,7 @@ def client():
         assert place.hostname == "127.0.0.1"
         base, token = f"http://{place.netloc}", place.query.removeprefix("token=")
         with httpx.Client(
-            base_url=base, params={"token": token}, timeout=60, trust_env=False
+            base_url=base, params={"token": token}, timeout=PATIENCE, trust_env=False
         ) as own:
             yield own
 
@@ -89,6 +93,27 @@ def test_bad_and_large_requests_are_refused(client):
     assert client.post("/files", params={"name": "a.csv"}, content=chunks).status_code == 413
 
 
+def test_a_damaged_request_gets_a_result_or_one_short_error(client):
+    """And gets it within PATIENCE. LIMEN_FUZZ_ROUNDS makes the search longer."""
+
+    def given(name, content):
+        return client.post("/files", params={"name": name}, content=content).json()["result"]
+
+    whole, chance, faults = samples(given), random.Random(0), []
+    assert {job for job, _ in whole} == set(JOBS)
+    for job, arguments in whole:
+        assert "result" in last_message(client.post(f"/jobs/{job}", json=arguments))
+    for job, arguments in whole * int(os.environ.get("LIMEN_FUZZ_ROUNDS", 12)):
+        body = damaged(arguments, chance)
+        reply = client.post(f"/jobs/{job}", content=body)
+        assert reply.status_code in (200, 400)
+        if error := last_message(reply).get("error"):
+            message = error["message"]
+            if not 0 < len(message) < 500 or "a fault in limen" in message or "memory" in message:
+                faults.append((job, body, message))
+    assert not faults
+
+
 def test_a_job_that_runs_too_long_is_ended_and_the_next_runs(tmp_path, monkeypatch):
     slow = {
         "kind": "function",
@@ -103,7 +128,7 @@ def test_a_job_that_runs_too_long_is_ended_and_the_next_runs(tmp_path, monkeypat
         async def relay(line):
             lines.append(json.loads(line))
 
-        for seconds, task in ((0.1, slow), (60, BUILD["task"])):
+        for seconds, task in ((0.1, slow), (PATIENCE, BUILD["task"])):
             monkeypatch.setattr(limits, "JOB_SECONDS", seconds)
             arguments = {"task": task, "options": {"activation": "relu"} if task is slow else {}}
             request = json.dumps({"job": "build", "arguments": arguments}).encode()
@@ -122,7 +147,7 @@ def test_ctrl_c_stops_it_and_leaves_no_file(tmp_path, monkeypatch, write):
     with served(write("task.logic", "y = a")) as server:
         assert list(folder.glob("*/*/task.logic"))
         server.send_signal(signal.SIGINT)
-        assert server.wait(30) == 0
+        assert server.wait(PATIENCE) == 0
     assert not list(folder.iterdir())
 
 

@@ -8,8 +8,10 @@ from typing import Annotated, Any
 import msgspec
 
 from limen.support.errors import InputError
+from limen.workbench import limits
 
 Place = Annotated[int, msgspec.Meta(ge=0)]
+Width = Annotated[int, msgspec.Meta(ge=1, le=limits.LAYER_UNITS)]
 Seed = Annotated[int, msgspec.Meta(ge=0, le=2**32 - 1)]
 
 _signature = cache(inspect.signature)

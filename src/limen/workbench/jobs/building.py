@@ -10,6 +10,7 @@ from limen.logic import Logic, Pattern
 from limen.network.builder import Builder, Names
 from limen.support.limits import require
 from limen.workbench import limits
+from limen.workbench.jobs.arguments import Width
 from limen.workbench.jobs.tasks import Request, task_of
 from limen.workbench.uploads import Uploads
 
@@ -19,7 +20,7 @@ class BuildChoices(TypedDict, total=False):
 
     method: Any
     activation: Any
-    hidden: list[int]
+    hidden: list[Width]
 
 
 def build(uploads: Uploads, task: Request, options: BuildChoices) -> dict[str, Any]:

@@ -11,14 +11,13 @@ from limen.network.network import Network
 from limen.support.errors import OptionError, note
 from limen.support.numbers import Array
 from limen.workbench import limits
-from limen.workbench.jobs.arguments import Seed
+from limen.workbench.jobs.arguments import Seed, Width
 from limen.workbench.jobs.examples import LearningRows
 
 _STANDING_STILL = 1e-20  # a rate that shows the first weights as they were drawn
 _MOST_ROWS = 2_000  # of one call, so that a large table still moves the picture often
 _FAN_IN = 10
 
-_Width = Annotated[int, Meta(ge=1, le=limits.LAYER_UNITS)]
 _Amount = Annotated[float, Meta(ge=0, le=100)]
 
 
@@ -28,7 +27,7 @@ class Settings:
     """What the page lets the user choose. The last four may change during a run."""
 
     rule: Literal["adam", "sgd", "perceptron", "rosenblatt"]
-    layers: Annotated[list[_Width], Meta(max_length=limits.LAYERS)]
+    layers: Annotated[list[Width], Meta(max_length=limits.LAYERS)]
     activation: str
     seed: Seed
     held: Annotated[float, Meta(ge=0, lt=1)]  # the share of the rows that is kept for testing
