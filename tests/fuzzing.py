@@ -17,9 +17,11 @@ from PIL import Image
 
 import limen
 from limen import tables
+from limen.grading.submissions import find_submissions
 from limen.learn.datasets import read_dataset
 
 VERSION_1 = Path(__file__).parent / "samples" / "version1.limen"
+VERSION_2 = VERSION_1.with_stem("version2")
 
 
 def saved(write):
@@ -73,6 +75,7 @@ TEXTS = {
     "free.blif": ".inputs a b\n.outputs y\n.names a y\n1 1\n.exdc\n.names a b y\n11 1\n",
     "a.kiss2": ".i 2\n.o 1\n.p 3\n.s 2\n.r a\n0- a a 0\n1- a b 1\n-1 b * -\n.e\n",
     "logisim.txt": "# table\ngo A[1..0] | D[4..0]\n~~~~~~~~\n0 -- | 00000\n1 0x | 1a\n1 1x | 0x\n",
+    "logisim.csv": '"go","A[1..0]",,"|","D[1..0]",\n0,-,-,"|",0,0\n1,0,-,"|",1,-\n1,1,-,"|",0,1\n',
     "textbook.logic": "F(A,B,C) = Σm(1,2-4) + d(7)\nG = (A + B)'C + AB'\n",
     "a.bench": "INPUT(a)\nOUTPUT(y)\nq = DFF(y)\nn = LUT 0x6 (a, q)\ny = MUX(a, n, q)\n",
     "a.aag": "aag 4 2 1 1 1\n2\n4\n6 9 1\n8\n8 2 7\ni0 a\nl0 q\no0 y\nc\nnote\n",
@@ -99,6 +102,11 @@ TEXTS = {
 }
 SAMPLES = {name: text.encode() for name, text in TEXTS.items()} | {
     "a.limen": VERSION_1.read_bytes(),
+    "b.limen": VERSION_2.read_bytes(),
+    "class.zip": zipped(
+        {"Zoë/": "", "Zoë/a.zip": zipped({"a.txt": "y = a >= 1"}), "b.net": TEXTS["boolean.net"]},
+        zipfile.ZIP_DEFLATED,
+    ),
     "learn.xlsx": workbook([["x", "y"], [0.5, "a"], [True, "b"]]),
     "learn.parquet": saved(
         lambda file: pyarrow.parquet.write_table(pyarrow.table({"x": [1, 2], "y": [*"ab"]}), file)
@@ -119,17 +127,17 @@ _VALUES += ["winner", "threshold", "linear", [], {}, [[0, 10**12]], [[1, 0]], {"
 def damaged(name, chance):
     """An archive mostly stays one, and the damage is to what it holds."""
     data = SAMPLES[name]
-    if not data.startswith(b"PK") or chance.random() < 0.1:
+    if not data.startswith(b"PK") or chance.random() < (0.6 if name == "class.zip" else 0.1):
         return _edited(data, chance)
     members = members_of(data)
-    part = chance.choice([*members, *["network.json"] * 8 * (name == "a.limen")])
+    part = chance.choice([*members, *["network.json"] * 8 * name.endswith(".limen")])
     if part.endswith(".json"):
         members[part] = json.dumps(_other_json(json.loads(members[part]), chance))
     elif part.endswith(".npy") and chance.random() < 0.8:
         array = _other_array(np.load(io.BytesIO(members[part])), chance)
         members[part] = saved(lambda file: np.save(file, array))
     else:
-        members[part] = _edited(members[part], chance)
+        members[part] = _edited(members[part] or b" ", chance)
     return zipped(members)
 
 
@@ -186,6 +194,8 @@ def use(path):
 def _read(path):
     if path.suffix in (".net", ".limen"):
         return limen.load(path)
+    if path.suffix == ".zip":
+        return [each.open() for each in find_submissions([str(path)])][-1]
     if path.suffix == ".regex":
         return limen.Pattern(path.read_text("utf-8", "replace"))
     if path.suffix == ".function":

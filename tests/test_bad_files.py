@@ -13,15 +13,21 @@ import pytest
 import limen
 from fuzzing import SAMPLES, damaged, members_of, use, workbook, zipped
 from limen import Network
+from limen.grading.submissions import find_submissions
 
 CASES = int(os.environ.get("LIMEN_FUZZ", 40))
 DEEP = 1_000_000
 SQUARE = '<rect width="1" height="1"/>'
+BUSES = [f"A{k}[1023..0]" for k in range(2000)]
 CLIP = 'clip-path="url(#a)"'
 
 
 def svg(body):
     return f'<svg xmlns="http://www.w3.org/2000/svg">{body}</svg>'
+
+
+def head(inputs):
+    return f"F({','.join(f'x{k}' for k in range(inputs))})"
 
 
 def network_with(header, method=zipfile.ZIP_DEFLATED):
@@ -57,6 +63,15 @@ PAST_A_LIMIT = {
     "label.csv": lambda: "state,next\na," + "b" * 2_000,
     "rows.xlsx": lambda: sheet_with('<row r="4000000000"><c><v>1</v></c></row>'),
     "cells.xlsx": lambda: sheet_with('<row r="9999"><c r="XFD9999"><v>1</v></c></row>'),
+    "ports.kiss2": lambda: f".i 1\n.o {DEEP - 1}\n- a a {'1' * (DEEP - 1)}\n",
+    "rows.kiss2": lambda: ".i 1\n.o 1\n" + "0 a a 1\n" * 100_001,
+    "bus.txt": lambda: "A[999999999..0] | y\n~~~\n0 | 0\n",
+    "buses.txt": lambda: f"~~~\nx | {' '.join(BUSES)}\n0 | 0\n",
+    "buses.csv": lambda: f"{','.join(BUSES)},y\n{'0,' * len(BUSES)}0\n",
+    "range.logic": lambda: f"{head(60)} = Σm(0-{10**15})",
+    "wide.logic": lambda: f"{head(3000)} = Σm(0-65535)",
+    "lists.logic": lambda: f"{head(16)} = " + " + ".join(["Σm(0-65535)"] * 1000),
+    "word.logic": lambda: "F = " + "AB" * 1000 + "'",
     "bomb.limen": lambda: network_with(b"[" + b"[]," * 6_000_000),
 }
 
@@ -136,6 +151,26 @@ def test_a_member_that_lies_about_its_size_is_not_unpacked(method, write):
         assert tracemalloc.get_traced_memory()[1] < 1 << 22
     finally:
         tracemalloc.stop()
+
+
+def test_a_zip_of_very_many_entries_is_refused_before_it_is_listed(write):
+    (found,) = find_submissions([str(write("a.zip", b"PK\1\2" * DEEP))])
+    assert "too many files and folders" in found.fault
+
+
+def test_zips_within_a_zip_share_the_limit_on_entries(write, monkeypatch):
+    monkeypatch.setattr("limen.grading.submissions.MOST_ENTRIES", 50)
+    litter = zipped({f"{k}/.DS_Store": "" for k in range(30)})
+    path = write("a.zip", zipped({"a.zip": litter, "b.zip": litter}, zipfile.ZIP_DEFLATED))
+    with pytest.raises(limen.LimitError, match="files and folders"):
+        find_submissions([str(path)])
+
+
+def test_only_an_empty_folder_in_a_zip_has_a_row_however_deep_the_rest_lies(write):
+    deep = "b/" * 30_000 + "a.net"
+    path = write("a.zip", zipped({"a/": "", "a b/": "", "a b/c.net": "", "b/": "", deep: ""}))
+    found = [(each.name[len(f"{path}/") :], each.fault) for each in find_submissions([str(path)])]
+    assert found == [("a b/c.net", ""), ("a", "this folder is empty"), (deep, "")]
 
 
 @pytest.mark.parametrize("shape", [(0, 2, 2), (2, 0, 2)])

@@ -5,6 +5,7 @@ import io
 import os
 import zipfile
 import zlib
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -19,12 +20,14 @@ from limen.support import files, limits
 from limen.support.errors import LimenError, ReadError, located
 
 MOST_SUBMISSIONS = 100_000
+MOST_ENTRIES = 300_000  # in all the zips, with their folders and litter
 MEMBER_BYTES = 1 << 26  # of one file in a zip
 ZIP_NESTING = 3  # a student's zip in the class's zip is 2
 
 # What file managers leave beside people's files.
 _LITTER = frozenset({"__macosx", ".ds_store", "thumbs.db", "desktop.ini", ".git"})
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, NotImplementedError)
+_ENTRY_MARK = b"PK\x01\x02"
 _ENCRYPTED = 1  # a bit of a member's flags
 
 
@@ -87,6 +90,7 @@ class _Finder:
 
     def __init__(self) -> None:
         self._inner_bytes = 0  # of the zips within zips
+        self._entries = 0
 
     def at(self, path: str, above: tuple[str, ...] = ()) -> Iterator[Submission]:
         """`above` has the real paths of the folders that lead here, against links in a circle."""
@@ -121,17 +125,20 @@ class _Finder:
         except LimenError as error:
             yield replace(archive, fault=error.message)
             return
+        self._entries += len(entries)
+        limits.require(self._entries, MOST_ENTRIES, "files and folders in zips")
         names = {place: _name_of(entry) for place, entry in enumerate(entries)}
         names = {place: name for place, name in names.items() if not _is_litter(name)}
         if not names:
             yield replace(archive, fault="this zip is empty")
-        filled = {name.rstrip("/").rpartition("/")[0] for name in names.values()}
-        filled |= {above.as_posix() for name in filled for above in PurePath(name).parents}
+        paths = sorted(names.values())
         for place in sorted(names, key=lambda place: names[place].casefold()):
             name = names[place].rstrip("/")
             member = Submission(f"{archive.name}/{name}", archive.path, (*archive.members, place))
             if names[place].endswith("/"):
-                if name not in filled:
+                # What a folder holds is sorted right after it.
+                after = bisect_right(paths, names[place])
+                if after == len(paths) or not paths[after].startswith(names[place]):
                     yield replace(member, fault="this folder is empty")
             elif not _is_zip(name):
                 yield member
@@ -144,6 +151,8 @@ class _Finder:
 @lru_cache(maxsize=ZIP_NESTING)
 def _zip_at(path: str, members: tuple[int, ...]) -> zipfile.ZipFile:
     data = _member_bytes(path, members) if members else files.read_bytes(path)
+    # Counted first, since an entry takes ten times as much memory as it does of the file.
+    limits.require(data.count(_ENTRY_MARK), MOST_ENTRIES, "files and folders in zips")
     try:
         return zipfile.ZipFile(io.BytesIO(data))
     except _DAMAGE:

@@ -6,6 +6,7 @@ It is read by rewriting its tokens as the usual ones, so there is still one pars
 import re
 import unicodedata
 from collections.abc import Collection, Iterator, Sequence
+from typing import final
 
 from limen.support import limits
 from limen.support.errors import ReadError, excerpt, listed, located, note
@@ -16,7 +17,7 @@ from limen.syntax.trees import Apply, Declaration, Expression, Literal, Name, St
 OVERLINE = "\u0305"
 _BARS = f"{OVERLINE}\u0304"  # and the macron
 _SPELLINGS = {
-    "terms": r"(?:[Σ∑Π∏]|(?i:sum|sigma|prod|product|pi)|(?=[mMdD]))[ _]*(?:[mM]|[dD]c?)? *"
+    "terms": r"(?:[Σ∑Π∏]|(?i:sum|sigma|prod|product|pi)|(?=[mMdD]))[ _]*+(?:[mM]|[dD]c?)? *"
     r"\([0-9,\s–-]*\)",
     "prime": "['’′]",
     "dot": r"\.(?![0-9])",
@@ -25,7 +26,8 @@ _AS_LOGIC = {"+": "or", "*": "and", "dot": "and"}
 _ENDS_OPERAND = {"name", "quoted", "number", "true", "false", "lag", ")", "prime"}
 _STARTS_OPERAND = {"name", "quoted", "number", "true", "false", "(", "~", "not"}
 _CAPITAL = re.compile(r"[A-Z]_?[0-9₀-₉]*")
-_LONGEST_WORD = 200
+_LONGEST_WORD = 64
+_MOST_LITERALS = 1 << 21  # in all the lists of a text
 
 
 def shows_notation(text: str) -> bool:
@@ -65,12 +67,13 @@ def parse(text: str) -> tuple[list[Statement], dict[str, Expression]]:
     }
     known, tokens = {*declared, *in_heads, *defined}, []
     dont_cares: dict[str, Expression] = {}
+    listing = _Listing()
     for line in lines:
         start = _formula_start(line)
         left, formula = [line[0], line[start - 1]] if start else [], line[start:]
         with located(line=line[0].line):
             if any(token.kind == "terms" for token in formula):
-                on, free = _from_lists(formula, _head(line) or declared)
+                on, free = _from_lists(formula, _head(line) or declared, listing)
                 formula = [formula[0]._replace(kind="terms", value=on), line[-1]]
                 dont_cares |= {line[0].value if start else "y": free} if free else {}
             elif line[0].kind not in ("key", "field"):
@@ -163,7 +166,7 @@ def _split(word: str, known: set[str], words: set[str]) -> list[str]:
         return capitals
     # `ACin`, or `xy` beside `x` and `y`, may well not be meant as one name.
     parts = {word[start:end] for end in range(len(word) + 1) for start in range(end)} - {word}
-    if ways := _ways(word, parts & (words | set(re.findall("[A-Z][^A-Z]*", word)))):
+    if ways := _ways(word, (parts & words) | (parts & set(re.findall("[A-Z][^A-Z]*", word)))):
         raise ReadError(
             f"{word} can be one input, or {' AND '.join(ways[0])}; "
             "name the inputs in a head, as in F(x, y) = ..."
@@ -181,7 +184,32 @@ def _ways(word: str, names: Collection[str]) -> list[list[str]]:
     return ways[-1]
 
 
-def _from_lists(formula: Sequence[Token], inputs: Sequence[str]) -> tuple[Expression, Apply | None]:
+@final
+class _Listing:
+    """Writes out the lists of one text. A few characters can stand for very many rows."""
+
+    def __init__(self) -> None:
+        self._literals = 0
+
+    def rows(self, numbers: str, width: int) -> set[int]:
+        rows: set[int] = set()
+        for part in re.sub(" ?[–-] ?", "-", " ".join(numbers.split())).replace(",", " ").split():
+            if not (ends := re.fullmatch(r"([0-9]{1,30})(?:-([0-9]{1,30}))?", part)):
+                fault = "is neither a row's number nor a range such as 4-7"
+                raise ReadError(f"{excerpt(part)} {fault}")
+            first, last = sorted(map(int, (ends[1], ends[2] or ends[1])))
+            if last >> width:
+                raise ReadError(f"with these inputs the rows are 0 to {2**width - 1}, not {last}")
+            limits.require(len(rows) + last - first + 1, limits.MINTERMS, "listed rows")
+            self._literals += (last - first + 1) * width
+            limits.require(self._literals, _MOST_LITERALS, "listed rows times inputs")
+            rows.update(range(first, last + 1))
+        return rows
+
+
+def _from_lists(
+    formula: Sequence[Token], inputs: Sequence[str], listing: _Listing
+) -> tuple[Expression, Apply | None]:
     """Where a function is 1, and where it is free, from its minterms or its maxterms."""
     if any(token.kind not in ("terms", ",", "end", *_AS_LOGIC) for token in formula):
         raise ReadError("a list of minterms stands alone, or with d(...) for its don't-cares")
@@ -194,7 +222,7 @@ def _from_lists(formula: Sequence[Token], inputs: Sequence[str]) -> tuple[Expres
         is_product = re.match(r"[Π∏M]|(?i:p)", sign)
         is_free = re.search(r"(?i)(?<!pro)dc? *$", sign)
         kinds.append("free" if is_free else "maxterms" if is_product else "minterms")
-        rows[kinds[-1]] |= _rows(numbers, len(inputs))
+        rows[kinds[-1]] |= listing.rows(numbers, len(inputs))
     given = sorted(set(kinds) - {"free"})
     if len(given) != 1:
         raise ReadError("give either the minterms, as in Σm(1,2), or the maxterms, as in ΠM(0,3)")
@@ -203,19 +231,6 @@ def _from_lists(formula: Sequence[Token], inputs: Sequence[str]) -> tuple[Expres
     on = _any_of(rows[given[0]], inputs)
     on = _negated(on) if given == ["maxterms"] else on
     return on, _any_of(rows["free"], inputs) if rows["free"] else None
-
-
-def _rows(numbers: str, width: int) -> set[int]:
-    rows: set[int] = set()
-    for part in re.sub(r"\s*[–-]\s*", "-", numbers).replace(",", " ").split():
-        if not (ends := re.fullmatch(r"([0-9]{1,30})(?:-([0-9]{1,30}))?", part)):
-            raise ReadError(f"{excerpt(part)} is neither a row's number nor a range such as 4-7")
-        first, last = sorted(map(int, (ends[1], ends[2] or ends[1])))
-        if last >> width:
-            raise ReadError(f"with these inputs the rows are 0 to {2**width - 1}, not {last}")
-        limits.require(len(rows) + last - first + 1, limits.MINTERMS, "listed rows")
-        rows.update(range(first, last + 1))
-    return rows
 
 
 def _any_of(rows: Collection[int], inputs: Sequence[str]) -> Apply:

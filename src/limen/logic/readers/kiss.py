@@ -13,6 +13,7 @@ from limen.support import limits
 from limen.support.errors import ReadError, counted, excerpt
 
 MOST_TRANSITIONS = 100_000
+MOST_PORTS = 10_000  # since each output may take a question to SAT
 _ANY_STATE = ("*", "-", "ANY")
 _INPUT_MARKS = {"0": OFF, "1": ON, "-": FREE, "x": FREE, "X": FREE}
 _OUTPUT_MARKS = {"0": OFF, "1": ON, "-": SILENT, "x": SILENT, "X": SILENT}
@@ -66,6 +67,7 @@ def _parse(lines: Iterable[tuple[int, list[str]]]) -> tuple[Directives, list[_Tr
             continue
         n_inputs, n_outputs = directives.sizes(line)
         limits.require(len(transitions) + 1, MOST_TRANSITIONS, "transitions", line)
+        limits.require(n_inputs + n_outputs, MOST_PORTS, "inputs and outputs", line)
         fields = words if n_inputs else ["", *words]
         if len(fields) != 4:
             raise ReadError("expected the inputs, a state, the next state and the outputs", line)

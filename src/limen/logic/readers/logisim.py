@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain
 
 import numpy as np
@@ -25,6 +25,14 @@ def is_logisim(text: str) -> bool:
     return bool(_OWN_MARKS.search(start)) and max(bars) == 1
 
 
+def require_few_bits(names: Iterable[str], line: int) -> None:
+    """Before any bus is written out."""
+    buses = filter(None, map(_BUS.fullmatch, names))
+    widths = [abs(int(bus[2]) - int(bus[3])) + 1 for bus in buses]
+    limits.require(max(widths, default=0), MOST_BUS_BITS, "bits in a bus", line)
+    limits.require(sum(widths), limits.PORTS, "inputs and outputs", line)
+
+
 def bits_of(name: str, line: int) -> list[str]:
     """A column's bits, from left to right.
 
@@ -33,8 +41,8 @@ def bits_of(name: str, line: int) -> list[str]:
     """
     if not (bus := _BUS.fullmatch(name)):
         return [name]
+    require_few_bits([name], line)
     first, last = int(bus[2]), int(bus[3])
-    limits.require(abs(first - last) + 1, MOST_BUS_BITS, "bits in a bus", line)
     step = 1 if first < last else -1
     return [f"{bus[1]}[{bit}]" for bit in range(first, last + step, step)]
 
@@ -49,6 +57,7 @@ def read_logisim(text: str) -> Cubes:
     left, right = (side.split() for side in header.partition("|")[::2])
     if not left or not right:
         raise ReadError("expected the inputs' names, a bar, and the outputs' names", first)
+    require_few_bits(left + right, first)
     columns = {name: bits_of(name, first) for name in left + right}
     inputs, outputs = ([bit for name in side for bit in columns[name]] for side in (left, right))
     name, times = Counter(inputs + outputs).most_common(1)[0]

@@ -75,6 +75,7 @@ def _without_bars(cells: Sequence[str]) -> list[str]:
 
 def _named_by_bit(line: Line) -> Line:
     """The header with no bar, and with a bus's bits over the unnamed columns that follow it."""
+    logisim.require_few_bits(line.cells, line.number)
     cells = _without_bars(line.cells)
     for place, cell in enumerate(line.cells):
         bits = logisim.bits_of(cell, line.number)
