@@ -62,8 +62,8 @@ class _Run(NamedTuple):
         if index and frame.number == (self.frames[index - 1].number or 0) + 1:
             draw_lines(ax, self.frames[index - 1].net, box, linestyle=":", linewidth=1.2)
         if frame.row is not None and frame.row < len(self.points.X):
-            place = self.points.X[frame.row]
-            ring = ax.scatter(*place, 5 * largest_marker, "none", ec=RED, lw=2, zorder=4)
+            x, y = self.points.X[frame.row]
+            ring = ax.scatter(x, y, 5 * largest_marker, "none", ec=RED, lw=2, zorder=4)
             entries["the row that was wrong"] = ring
         return entries
 
@@ -115,7 +115,7 @@ def updates(
     room = _TITLE_SHARE * first.bbox.width * 72 / first.figure.dpi / across  # in points
     longest = max(text_width(line, 1) for title in titles for line in title.splitlines())
     size = min(rcParams["font.size"], room / longest)
-    grid, entries = panels(first, down, across), {}
+    grid, entries = panels(first, down, across), dict[str, Any]()
     for index, (frame, panel) in enumerate(zip(frames, grid)):
         framed(panel, frame.net, shown_run.box, to_scale=False).set_box_aspect(1)
         entries |= shown_run.show(panel, index, 120 / down)

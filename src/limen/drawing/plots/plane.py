@@ -113,8 +113,8 @@ def region(
     if known is not None:
         entries = with_points(ax, net, known, entries)
     if breach is not None:
-        look = {"marker": "X", "ec": PAPER, "zorder": 5, "clip_on": False}
-        entries["the property fails"] = ax.scatter(*breach, 200, BLUE, **look)
+        look: dict[str, Any] = {"marker": "X", "ec": PAPER, "zorder": 5, "clip_on": False}
+        entries["the property fails"] = ax.scatter(breach[0], breach[1], 200, BLUE, **look)
     add_legend(ax, entries)
     add_caption(ax, cut.caption)
     return ax
@@ -281,18 +281,19 @@ def with_points(
 ) -> dict[str, Any]:
     """Draw rows over a shaded plane. Gives the legend's entries, with each class's marker."""
     some = slice(None, None, 1 + len(points.X) // _MOST_POINTS)
-    X, kinds, values = points.X[some], points.kinds[some], points.values(net)
-    size = float(np.clip(largest * 60 / len(X), min(6, largest), largest))
+    (x, y), kinds, values = points.X[some].T, points.kinds[some], points.values(net)
+    size = float(np.clip(largest * 60 / len(x), min(6, largest), largest))
     look: dict[str, Any] = {"edgecolors": INK, "linewidths": 0.5, "zorder": 3}
     if values is not None:  # in the colours of the contours, so that an error shows as a contrast
         scales = (each.norm for each in axes.collections if isinstance(each, ContourSet))
-        axes.scatter(*X.T, size, values[some], cmap=_HEIGHTS, norm=next(scales, None), **look)
+        look |= {"cmap": _HEIGHTS, "norm": next(scales, None)}
+        axes.scatter(x, y, size, values[some], **look)
         return entries
     limits.require(len(points.classes), _MOST_CLASSES, "classes among the points")
     entries = dict(entries)
     for kind, label in enumerate(points.classes):
         colour, marker = SERIES[kind % len(SERIES)], _MARKERS[kind % len(_MARKERS)]
-        dots = axes.scatter(*X[kinds == kind].T, size, colour, marker=marker, **look)
+        dots = axes.scatter(x[kinds == kind], y[kinds == kind], size, colour, marker=marker, **look)
         entries[str(label)] = (entries[str(label)], dots) if str(label) in entries else dots
     return entries
 
