@@ -1,15 +1,22 @@
-"""Diagrams against Graphviz, summaries, and dragging in the explorer."""
+"""Pictures and the explorer: python benchmarks/drawing.py [diagrams regions dragging]"""
 
 import shutil
+import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+from matplotlib.figure import Figure
 from playwright.sync_api import sync_playwright
+from sklearn.datasets import load_iris
+from sklearn.inspection import DecisionBoundaryDisplay
 
 import limen
-from common import CORPUS, LIMEN, header, measure, row, timed
+from common import CORPUS, LIMEN, best_time, header, measure, row, timed
 from inputs import circuit
+from limen.drawing import plots
+from limen.learn import MLPClassifier
 
 # A pointer event for each frame, with the work that it causes and the layout after it.
 DRAG = """async () => {
@@ -41,6 +48,28 @@ def diagrams(folder):
             row(f"{units:,} units", ending, f"{seconds:.2f}", f"{command:.2f}", peer)
 
 
+def regions(folder):
+    """The exact classes of a ReLU network, and scikit-learn's samples on its usual grid."""
+    X, y = load_iris(return_X_y=True)
+    X = X[:, 2:]
+
+    def seconds(plot):
+        def work():
+            plot(ax=(figure := Figure()).add_subplot())
+            figure.savefig(folder / "region.png")
+
+        return f"{best_time(work):.2f}"
+
+    header("hidden units", "exact s", "scikit-learn's 100 x 100 grid s")
+    for hidden in ((16,), (256,), (64, 64)):
+        model = MLPClassifier(hidden, random_state=0).fit(X, y)
+        exact = partial(plots.region, model, points=(X, y))
+        sampled = partial(
+            DecisionBoundaryDisplay.from_estimator, model, X, response_method="predict"
+        )
+        row(", ".join(map(str, hidden)), seconds(exact), seconds(sampled))
+
+
 def dragging(folder):
     horse = limen.build(limen.read(CORPUS / "shapes" / "horse.png"))
     limen.draw(horse, path := folder / "horse.html")
@@ -54,7 +83,9 @@ def dragging(folder):
     row(f"{horse.n_units} units", f"{opening:.2f}", *(f"{s:.1f}" for s in speeds), f"{edit:.2f}")
 
 
+PARTS = {"diagrams": diagrams, "regions": regions, "dragging": dragging}
+
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as name:
-        dragging(Path(name))
-        diagrams(Path(name))
+    with tempfile.TemporaryDirectory() as scratch:
+        for part in sys.argv[1:] or PARTS:
+            PARTS[part](Path(scratch))

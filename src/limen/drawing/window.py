@@ -100,11 +100,13 @@ def knots(net: Network) -> Array:
 
 def shapes(net: Network, box: Array | None = None) -> list[Any] | None:
     """Where each output fires, exactly. None if some has no such shape, or no end and no box."""
+    from limen.regions.tracing import traced_together  # it loads Shapely
+
     if not decides(net):
         return None
     bounds = None if box is None else box.T.ravel().tolist()
     try:
-        return [Region.of(net, output, bounds) for output in net.outputs]
+        return traced_together(net, net.outputs, bounds)
     except LimitError, NetworkError, OptionError:
         return None
 

@@ -1,8 +1,9 @@
 """From a piecewise-linear network back to polygons."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from functools import cache
 from itertools import combinations
 from typing import Any, NamedTuple
 
@@ -14,6 +15,7 @@ from limen.network.labels import as_decisions
 from limen.network.metadata import Label
 from limen.network.network import Network
 from limen.regions.linear_pieces import (
+    LinearPieces,
     as_classifier,
     checked_window,
     is_smooth,
@@ -51,9 +53,31 @@ def traced(
     fixed: Mapping[str, float] | None = None,
 ) -> Any:
     """`Region.of` describes it."""
-    require_real(net)
-    choice, plane, net = _chosen(net, output), plane_of_inputs(net, axes, fixed), as_classifier(net)
+    return traced_together(net, [output], bounds, axes, fixed)[0]
 
+
+def traced_together(
+    net: Network,
+    outputs: Sequence[Label | None],
+    bounds: Sequence[float] | None,
+    axes: Sequence[str] | None = None,
+    fixed: Mapping[str, float] | None = None,
+) -> list[Any]:
+    """The shape of each output. They share one subdivision into linear pieces."""
+    require_real(net)
+    choices = [_chosen(net, output) for output in outputs]
+    plane, net = plane_of_inputs(net, axes, fixed), as_classifier(net)
+    pieces = cache(lambda: linear_pieces(net, () if bounds is None else bounds, axes, fixed))
+    return [_shape(net, choice, plane, bounds, pieces) for choice in choices]
+
+
+def _shape(
+    net: Network,
+    choice: _ChosenOutputs,
+    plane: Array,
+    bounds: Sequence[float] | None,
+    pieces: Callable[[], LinearPieces],
+) -> Any:
     def holds(points: Array) -> Array:
         with np.errstate(all="ignore"):
             return choice.of(as_decisions(net, net(points @ plane[:, :2].T + plane[:, 2])))
@@ -67,9 +91,8 @@ def traced(
     if window is None or (len(net.inputs) == 2 and Activation.RELU not in net.activations):
         edges = _exact_edges(net, choice, plane.argmax(axis=1).tolist(), window)
     if edges is None:
-        assert bounds is not None
-        pieces = linear_pieces(net, bounds, axes, fixed)
-        edges = _outer_edges(pieces.corners[choice.of(pieces.fires)], checked_window(bounds))
+        assert window is not None
+        edges = _outer_edges(pieces().corners[choice.of(pieces().fires)], window)
     lines = (
         shapely.node(shapely.multilinestrings(np.reshape(edges, (-1, 2, 2)))) if len(edges) else []
     )

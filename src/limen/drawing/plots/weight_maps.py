@@ -245,7 +245,7 @@ def _matrix(ax: Axes, net: Network, layer: _Layer) -> None:
         matrix, _SIGNED, vmin=-largest, vmax=largest, aspect="auto", interpolation="nearest"
     )
     bar = ax.figure.colorbar(picture, ax=ax, location="top", extend="both", aspect=20)
-    bar.set_label(f"{layer.title}\n{layer.measure}")
+    bar.set_label(f"{layer.title}\n{layer.measure}", labelpad=8)
     bar.ax.xaxis.set_major_locator(MaxNLocator(3, symmetric=True))
     bar.ax.tick_params(labelsize="small")
     if len(order) <= _MOST_NAMES:
