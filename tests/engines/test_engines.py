@@ -15,8 +15,9 @@ import limen
 from limen import Network
 from limen.circuits.lowering import lower_threshold
 from limen.circuits.truth_tables import as_column, input_tables
-from limen.circuits.xag import Gates
+from limen.circuits.xag import FALSE, TRUE, Gates
 from limen.engines import dfa, executors
+from limen.engines.grid import GridIndex
 from limen.engines.planner import Planner
 from limen.network import reference
 from limen.network.activations import Activation
@@ -122,6 +123,9 @@ def test_a_staircase():
     assert "staircase" in engines_agree(net, np.array([[0.1], [0.2], [0.7], [0.71]]))
     falling = Network.parse("real inputs: a; p = a >= 0.7; q = a > 0.2; y = 0.1*p - q/3")
     assert "staircase" not in engines_agree(falling, np.array([[0.1], [0.5], [0.8]]))
+    steps = np.ones((2, 1), "f4"), np.array([-0.2, -0.7], "f4"), "threshold"
+    single = Network.from_layers([steps, (np.array([[0.1, 0.3]], "f4"), 0, "linear")])
+    assert "staircase" not in engines_agree(single, np.array([[0.1], [0.2], [0.7]]))
 
 
 @pytest.mark.parametrize("seed", range(42))
@@ -144,14 +148,15 @@ def test_blas_alone_would_fire_other_units():
     engines_agree(net, X)
 
 
-def test_few_rows_are_run_again(monkeypatch):
+@pytest.mark.parametrize(("hidden", "scale"), [("relu", 1), ("relu", 1e-6), ("tanh", 0.1)])
+def test_few_rows_are_run_again(hidden, scale, monkeypatch):
     chance = np.random.default_rng(0)
     first, second = (chance.normal(size=shape).astype("f4") for shape in ((50, 30), (10, 50)))
-    net, again = Network.from_layers([(first, 0, "relu"), (second, 0, "winner")]), []
+    net, again = Network.from_layers([(first, 0, hidden), (second, 0, "winner")]), []
     monkeypatch.setattr(net._runner._in_order, "choose", lambda rows: again.append(rows) or len)
     for name in each_engine(net, "for_rows"):
         if name == "BLAS":
-            net(chance.normal(size=(20_000, 30)))
+            net(scale * chance.normal(size=(20_000, 30)))
     assert 0 < sum(again) < 200
 
 
@@ -388,6 +393,14 @@ def test_the_grid_changes_no_answer(offset):
     X[-2, 0] = np.nan
     with pytest.raises(limen.InputError, match="row 99998"):
         engine(X)
+
+
+def test_the_grid_settles_an_output_that_never_fires():
+    sides = np.array([0, 1]), np.array([0]), np.array([1.0]), np.array([0.5])
+    grid = GridIndex(np.array([[0.0, 0], [1, 1]]), sides, Gates(1), [FALSE, TRUE])
+    X, found = np.random.default_rng(0).random((100, 2)), np.empty((100, 2), bool)
+    assert len(grid.look_up(X, found)) == 0
+    assert (found == [False, True]).all()
 
 
 # What a job costs

@@ -25,6 +25,11 @@ def test_interval_arithmetic_holds_the_exact_result(scale):
             assert Fraction(low) <= exactly(Fraction(x), Fraction(y)) <= Fraction(high)
 
 
+def test_the_radius_reaches_both_ends_where_the_middle_rounds():
+    ends = Interval(np.array([1.0, 1.0]), 1 + np.array([1, 3]) * np.finfo(float).eps)
+    assert (ends.radius >= np.maximum(ends.high - ends.middle, ends.middle - ends.low)).all()
+
+
 def test_a_wave_reaches_its_peak_inside_an_interval():
     assert intervals.sine(Interval(np.array([1.5]), np.array([1.6]))).high == 1
     assert intervals.cosine(Interval(np.array([3.1]), np.array([3.2]))).low == -1

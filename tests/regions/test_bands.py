@@ -366,3 +366,10 @@ def test_a_crack_that_holds_no_float_is_not_proved_away():
 def test_a_relu_networks_rounding_of_a_level_sum_is_seen():
     text = "h = relu(x); a = h >= 5; b = h <= 5.000001; s = 0.1*a + 0.7*b; o = s >= 0.8"
     assert limen.check(real(text, "x"), Region("5 <= x <= 5.000001")).status == "refuted"
+
+
+def test_a_balls_band_lies_around_its_own_centre():
+    ball, mirrored = Region.ball([5, 5], 1, 0.1), Region.ball([-5, -5], 1, 0.1)
+    net = limen.build(ball)
+    assert net.verdict
+    assert limen.check(net, mirrored).status == "refuted"

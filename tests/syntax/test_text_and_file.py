@@ -11,6 +11,7 @@ import limen
 from conftest import ROOT
 from fuzzing import members_of, zipped
 from limen import Network
+from limen.network import reference
 from limen.syntax import archive
 from networks import HEAT_COLD, XOR, boolean_network, mixed_network, rows_for
 
@@ -26,12 +27,13 @@ def test_round_trips(seed, tmp_path):
     for net in (boolean_network(seed), mixed_network(seed, clocked=seed % 2)):
         net.save(tmp_path / "a.limen")
         net.save(tmp_path / "a.NET")
-        X = rows_for(net, 9)
+        X = rows_for(net, 9)[None]
+        expected = reference.evaluate(net, X)  # an engine may round real values its own way
         for copy in map(limen.load, (tmp_path / "a.limen", tmp_path / "a.NET")):
             assert str(copy) == str(net)
             assert (copy.weights != net.weights).nnz == 0
             assert copy.bias.tolist() == net.bias.tolist()
-            assert np.array_equal(copy.run(X), net.run(X))
+            assert all(map(np.array_equal, reference.evaluate(copy, X), expected))
 
 
 @given(st.text(min_size=1), st.text(), st.floats(allow_nan=False, allow_infinity=False))

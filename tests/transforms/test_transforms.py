@@ -17,7 +17,7 @@ from oracles import all_rows
 
 SEEDS = st.integers(0, 10**6)
 STAIRCASES = {"pulse", "curve", "bump", "die"}
-SMOOTH = {"sigmoid", "digit-two", "boltzmann"}
+SMOOTH = {"sigmoid", "tanh", "softmax"}
 
 
 def machine(name):
@@ -70,7 +70,7 @@ def test_the_gallery_in_each_form(name):
     X = ticks_for(net)
     expected = net.run(X)
     np.testing.assert_allclose(net.to_layered().run(X), expected, 1e-6, 1e-9)
-    if name in STAIRCASES | SMOOTH:
+    if name in STAIRCASES or SMOOTH & set(net.activations):
         with pytest.raises(limen.NetworkError, match=r'activation="relu"|no exact ReLU') as error:
             net.to_relu()
         assert ("staircase" in str(error.value)) == (name in STAIRCASES)

@@ -213,3 +213,14 @@ def test_a_wide_smooth_network_is_proved_against_a_formula():
     total = " + ".join(f"x{k}" for k in range(30))
     text = f"h = tanh({total}); y = h >= 0.5"
     assert status(text, Logic(total.replace("+", "|"))) == "proved"
+
+
+def test_a_sigmoid_fires_at_exactly_a_half():
+    net = Network.parse("y = sigmoid(a + b - 2)")
+    assert limen.check(net, Logic("y = a & b"))
+    assert limen.check(net, Logic("y = a & b & ~a")).counterexample.inputs == {"a": 1, "b": 1}
+
+
+def test_a_latency_counts_even_where_no_connection_has_a_delay():
+    late = Network.parse(f"{AND}; latency: 1")
+    assert limen.check(late, Logic("y = a & b")).status == "refuted"
