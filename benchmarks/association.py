@@ -6,8 +6,8 @@ from sklearn.decomposition import PCA, IncrementalPCA
 from sklearn.neural_network import BernoulliRBM
 from threadpoolctl import threadpool_limits
 
-from common import header, row, timed
-from learning import load
+from common import header, row
+from learning import load, timed
 from limen.learn import RBM, Hopfield, Sanger
 
 

@@ -115,7 +115,7 @@ def defaults(X, y, test, wanted):
         _, taken = timed(peer.partial_fit, X, y, classes=np.arange(10))
         seconds.append(seconds[-1] + taken)
         scores.append(peer.score(test, wanted))
-    jobs = {"MLP, by default": ({}, 15), "MLP, two epochs": (SHAPE | {"max_iter": 2}, 10)}
+    jobs = {"MLP, by default": ({}, 15), "MLP, a short run": (SHAPE | {"max_iter": 3}, 10)}
     for job, (options, epochs) in jobs.items():
         ours, score = measure(estimator(MLPClassifier, **options), X, y, test, wanted)
         times = f"{ours:.2f}", f"{seconds[epochs]:.2f}", f"{seconds[epochs] / ours:.1f}x"

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import final
 
 import numpy as np
+import pyarrow as pa
 
 from limen.network.encoding import RawTable, Texts
 from limen.network.encoding.encoding import LARGE_CELLS
@@ -85,7 +86,9 @@ def read_examples(
     position = {place: index for index, place in enumerate(places)}
     target_position = None if target is None else position[target.place]
     layout = TableLayout([position[k] for k in features], len(places), target_position, left_out)
-    return stored(_collected(_consumed(first, blocks), line, features, target)), target, layout
+    rows = stored(_collected(_consumed(first, blocks), line, features, target))
+    pa.default_memory_pool().release_unused()  # Arrow would keep it, though only NumPy works on
+    return rows, target, layout
 
 
 def _first_blocks(blocks: Iterable[Block]) -> list[Block]:
