@@ -13,7 +13,8 @@ from sklearn import datasets
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
 
-from common import CORPUS, header, row, timed
+from common import CORPUS, header, row
+from learning import timed
 from limen.learn import Generator
 
 ROWS, DRAWS = 4000, 5  # half of the rows are learned
@@ -62,6 +63,6 @@ def measure(name, X):
 
 
 if __name__ == "__main__":
-    header("Table", "Rows learned", "Fit, s", "Told apart", "One Gaussian", "Nearness")
+    header("Table", "Rows learned", "Fit, CPU s", "Told apart", "One Gaussian", "Nearness")
     for name in sys.argv[1:] or TABLES:
         measure(name, TABLES[name]())
