@@ -62,8 +62,12 @@ def _options(
     4 a fault in limen or in the machine.
     """
     command = context.command.commands[context.invoked_subcommand]  # type: ignore[attr-defined]
-    flags = [flag for each in command.params for flag in each.opts if flag.startswith("--")]
-    by_parameter = {flag[2:].replace("-", "_"): flag for flag in flags if flag != "--output"}
+    by_parameter = {
+        flag[2:].replace("-", "_"): each.opts[0]
+        for each in command.params
+        for flag in each.opts
+        if flag.startswith("--") and flag != "--output"
+    }
     if "show" in by_parameter:  # which is the library's `output`
         by_parameter["output"] = "--show"
     context.with_resource(options.flags.set(by_parameter))

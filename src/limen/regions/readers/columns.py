@@ -115,6 +115,6 @@ def read_points(path: FilePath, label: str | None) -> LabelledPoints:
         sheet = sheet.labelled(chosen)
         if not others:
             raise ReadError("labelled points need a column of numbers and one of labels")
-        with tables.hinting("" if label else "; the labels are the last column, unless --label"):
+        with tables.hinting("" if label else "; the labels are the last column, unless --target"):
             X = sheet.matrix(others)
         return LabelledPoints(X, sheet.labels(chosen), sheet.names(others), sheet.lines)
