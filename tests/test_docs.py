@@ -62,13 +62,17 @@ def test_a_wrong_example_would_be_seen(cli):
     assert len(list(differences(text, cli))) == 2
 
 
+def exists(target, anchor):
+    if not anchor or not target.exists():
+        return target.exists()
+    titles = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8"))
+    return anchor in [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles]
+
+
 @each_page
 def test_links_lead_somewhere(page):
-    for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
-        target = page.parent / name if name else page
-        assert target.exists()
-        titles = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8")) if anchor else [""]
-        assert anchor in [re.sub(r"[^\w -]", "", t).lower().replace(" ", "-") for t in titles]
+    links = re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8"))
+    assert not [link for link in links if not exists(page.parent / (link[0] or page.name), link[1])]
 
 
 def test_the_readme_lists_every_page():
