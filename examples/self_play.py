@@ -1,4 +1,4 @@
-"""Makes the gallery's `self-play`: python examples/self_play.py self-play.limen
+"""Makes the gallery's `self-play`: python examples/self_play.py self-play.limen [ROUNDS]
 
 A network learns tic-tac-toe by Q-learning, from games against itself. For each cell it gives the
 worth of moving there. It is told only how a game ended: any other move is worth the opposite of
@@ -13,14 +13,15 @@ from limen import Builder
 from limen.gallery.tasks import every_game
 from limen.learn import MLPRegressor
 
-ROUNDS, GAMES, PASSES = 80, 500, 10
+ROUNDS = int(sys.argv[2]) if sys.argv[2:] else 80
+GAMES, PASSES, RATE = 500, 10, 0.003  # a round plays so many games, and then learns from all so far
 CURIOSITY = 0.5  # the share of moves that are made at random
 DISCOUNT = 0.9  # so that a quick win is better than a slow one
 TAKEN = 10  # what a cell loses in worth by being taken
 LINES = [[0, 1, 2], [3, 4, 5], [6, 7, 8], [0, 3, 6], [1, 4, 7], [2, 5, 8], [0, 4, 8], [2, 4, 6]]
 
 chance = np.random.default_rng(0)
-model = MLPRegressor((128, 64), learning_rate_init=0.002, alpha=0, scale=False, batch_size=64)
+model = MLPRegressor((128, 64), learning_rate_init=RATE, alpha=0, scale=False, batch_size=64)
 model.partial_fit(np.zeros((1, 18)), np.zeros((1, 9)))
 
 
@@ -81,7 +82,7 @@ def player():
 memory = np.zeros((0, 19), int)
 for done in range(ROUNDS):
     memory = np.unique(np.vstack([memory, *play()]), axis=0)
-    model.set_params(learning_rate_init=0.003 * (1 - done / ROUNDS))
+    model.set_params(learning_rate_init=RATE * (1 - done / ROUNDS))
     learn(memory)
 net = player()
 print(f"{net!r} after {ROUNDS * GAMES:,} games, against every line of play: {every_game(net)}")

@@ -116,7 +116,7 @@ def make(task, output, *data):
     with tempfile.TemporaryDirectory() as scratch:
         if task == "translation":
             learned, unseen = translation(scratch, digits=range(1, 7))  # small numbers too
-            model = Transcriber((48, 48), max_iter=10)
+            model = Transcriber((48, 48, 48))
         else:
             learned, unseen = {"speech": speech, "caption": caption}[task](scratch, *data)
             model = Transcriber((64, 64, 64))

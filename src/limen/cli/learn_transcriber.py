@@ -1,19 +1,21 @@
 """`limen learn --rule transcriber`, and `limen run` for the network that it makes."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from limen import tables
+from limen.network.framing import Framing
 from limen.network.network import Network
 from limen.sequences.decoding import transcribe
-from limen.sequences.frames import kind_of
+from limen.sequences.frames import frame_blocks, kind_of, words_of
 from limen.sequences.pairs import read_pairs, read_sources
 from limen.support import files
-from limen.support.errors import counted, located
+from limen.support.errors import InputError, OptionError, counted, located
+from limen.support.numbers import Array
 
 if TYPE_CHECKING:
     from limen.cli.learn_rules import Lesson, Outcome
@@ -52,8 +54,6 @@ def teach_transcriber(lesson: Lesson, rule: str) -> Outcome:
 
 def _held_out(sources: list[Any], share: float, seed: int) -> Any:
     """Equal sources go together, and every word that a text has is learned in some row."""
-    from limen.sequences.frames import words_of
-
     is_text, known = kind_of(sources[0]) == "text", set[str]()
     distinct, held = list(dict.fromkeys(sources)), set[Any]()
     for place in np.random.default_rng(seed).permutation(len(distinct)).tolist():
@@ -73,6 +73,8 @@ def run_transcriber(
     is_bare = Path(output or "").suffix.lower() != ".csv"
     sources: list[Any]
     if reads == "array":
+        if len(given) > 1:
+            raise OptionError("this network reads one table, a row a tick")
         with tables.opened(first) as table:
             ticks = np.vstack([*table.values(net.inputs, net.real_inputs)])
         sources, texts = [first], [transcribe(net, ticks)]
@@ -84,6 +86,11 @@ def run_transcriber(
             sources, lines = _lines_of(first, reads)
         with located(first):
             texts = transcribe(net, sources, lines)
+    elif reads != "text" and len(given) == 1 and Path(first).is_dir():
+        sources, is_bare = [p for p in sorted(Path(first).iterdir()) if _is_a(reads, p)], False
+        if not sources:
+            raise InputError(f"{first} holds no {reads}s")
+        texts = [transcribe(net, source) for source in sources]
     else:
         sources = [" ".join(given)] if reads == "text" else given
         texts = [transcribe(net, source) for source in sources]
@@ -94,6 +101,19 @@ def run_transcriber(
         writer = tables.Writer(write, ["text" if reads == "text" else "file", "words"])
         writer.texts(zip(map(str, sources), texts))
         writer.write_header()
+
+
+def ticks_of(framing: Framing, given: list[str]) -> Iterator[Array] | None:
+    """The blocks of one sound, picture or text, for --values and --trace. None for a table."""
+    if framing.kind == "array" or given == ["-"] or Path(given[0]).suffix.lower() in tables.ENDINGS:
+        return None
+    if framing.kind != "text" and len(given) > 1:
+        raise OptionError(f"the ticks are shown for one {framing.kind} at a time")
+    return frame_blocks(framing, " ".join(given))
+
+
+def _is_a(kind: str, path: Path) -> bool:
+    return kind_of(path) == kind and not path.name.startswith(".")
 
 
 def _lines_of(path: str, reads: str) -> tuple[list[Any], list[int]]:

@@ -51,11 +51,14 @@ def run(
     """Run a network, and write its outputs as CSV. With no input, its truth table.
 
     With delays, a row is a tick, and so is each digit of a=0110. A network from a regular
-    expression takes texts, or a file with a text on each line.
+    expression takes texts, or a file with a text on each line. A transcriber takes sounds,
+    pictures or words, and writes words.
     """
     network = shared.open_network(net, boolean_inputs)
     if ticks is not None and not network.clocked:
         raise OptionError("--ticks is for a network with delays, and this one has none")
+    if not (given or ticks) and (framing := network.meaning.framing) and framing.kind != "array":
+        raise OptionError(f"this network reads a {framing.kind}; give it one")
     if (ticks is None) != (bool(given) or not network.clocked) or (ticks and given):
         raise OptionError("a network with delays takes a table, a row a tick, or else --ticks N")
     for path in given or ():
@@ -83,6 +86,11 @@ def given_rows(net: Network, given: list[str], stack: ExitStack) -> Iterator[Arr
     """Blocks of the network's inputs, from a table, pictures, or one row typed as a=1 b=0."""
     from limen import tables
 
+    if net.meaning.framing is not None:
+        from limen.cli.learn_transcriber import ticks_of
+
+        if (ticks := ticks_of(net.meaning.framing, given)) is not None:
+            return ticks
     if paths := _pictures(given):
         return (tables.pictures.picture_for(net, path) for path in paths)
     if is_typed(given):

@@ -50,7 +50,10 @@ def _framing(net: Network) -> Framing:
     return net.meaning.framing or Framing("array", len(net.inputs))
 
 
-def _text(net: Network, outputs: Iterable[int]) -> str:
+def _text(net: Network, outputs: Iterable[int], ticks: int) -> str:
+    """An empty input has no words, though a network that never met one may guess some."""
+    if ticks <= _framing(net).tail:
+        return ""
     words = net.meaning.vocabulary or ()
     return " ".join(words[output - 1] for output in outputs)
 
@@ -60,7 +63,7 @@ def _side_by_side(net: Network, batch: list[Array]) -> Iterator[str]:
     for padded, ticks in zip(X, batch):
         padded[: len(ticks)] = ticks
     for outputs, ticks in zip(net.run(X), batch):
-        yield _text(net, spoken(outputs[: len(ticks)].argmax(axis=1)))
+        yield _text(net, spoken(outputs[: len(ticks)].argmax(axis=1)), len(ticks))
 
 
 def _streamed(net: Network, blocks: Iterable[Array]) -> str:
@@ -70,4 +73,4 @@ def _streamed(net: Network, blocks: Iterable[Array]) -> str:
             chosen = stepper.run(block[start : start + _BATCH_TICKS]).argmax(axis=1)
             said += spoken(chosen, last)
             last = chosen[-1]
-    return _text(net, said)
+    return _text(net, said, stepper.tick)

@@ -18,7 +18,8 @@ from limen.support.errors import InputError, LimenError, excerpt
 from limen.support.numbers import Array
 from limen.tables import pictures
 
-_SOUND_ENDINGS = {".wav", ".wave", ".flac", ".ogg", ".mp3", ".aif", ".aiff", ".au"}
+_SOUND_ENDINGS = {".wav", ".wave", ".flac", ".ogg", ".mp3", ".aif", ".aiff", ".au", ".opus"}
+_SOUND_ENDINGS |= {".m4a", ".aac", ".wma"}  # which are refused, and not taken for texts
 _BANDS, _TOP_HERTZ = 32, 8000
 _TALLEST, _COLUMNS_A_TICK = 32, 2
 _TICKS_A_WORD, _TAIL = 3, 8

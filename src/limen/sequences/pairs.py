@@ -1,5 +1,6 @@
 """A table of examples for a transcriber: a column of texts or of file names, and one of words."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,11 +11,12 @@ from limen import tables
 from limen.network.framing import Framing
 from limen.sequences.frames import kind_of, words_of
 from limen.support import files
-from limen.support.errors import ReadError, counted, listed, note
+from limen.support.errors import ReadError, counted, excerpt, listed, note
 from limen.support.numbers import Array
 from limen.tables.headers import Header
 
 _SAMPLED = 200  # rows, which show what a column holds
+_NO_WORDS = re.compile(r"[-+]?[\d.,]*")
 
 
 class Pairs(NamedTuple):
@@ -34,31 +36,17 @@ class Pairs(NamedTuple):
 def read_pairs(
     path: files.FilePath, target: str | None, ignored: Sequence[str] = (), header: int | None = None
 ) -> Pairs:
-    """The words are in the column `target`, or else the last that names no files."""
+    """The words are in the column `target`, or else in the later of two columns of text."""
     with tables.opened(path) as table:
         sheet = table.whole(_header(table.head, header))
         columns = {place: sheet.long_texts(place) for place in sheet.columns}
         for place in tables.chosen_columns(sheet.header, ignored):
             columns.pop(place, None)
-        named = [place for place, cells in columns.items() if _names_files(cells)]
-        others = [place for place in columns if place not in named]
-        if len(columns) < 2 or not others:
-            raise ReadError("expected a column of texts or of file names, and a column of words")
-        words = others[-1] if target is None else sheet.column(target)
-        sources = [place for place in named or others if place != words]
-        if len(sources) > 1:  # a column of row numbers is no input
-            sources = [k for k in sources if not all(map(str.isdigit, columns[k]))] or sources
-        if len(sources) != 1 or words not in columns:
-            raise ReadError(
-                f"the input could be any of {listed(sheet.names(sources))}; leave the others out "
-                "with --ignore"
-            )
-        (source,) = sources
+        source, words = _two_columns(sheet, columns, target)
+        source_name, target_name = sheet.names([source, words])
         left_out = sheet.names([place for place in sheet.columns if place not in (source, words)])
-        cells = _as_sources(path, columns[source])
-        pairs = Pairs(
-            cells, columns[words], sheet.lines.tolist(), *sheet.names([source, words]), left_out
-        )  # type: ignore[call-arg]
+        cells, lines = _as_sources(path, columns[source]), sheet.lines.tolist()
+        pairs = Pairs(cells, columns[words], lines, source_name, target_name, left_out)
         is_whole = np.array(
             [bool(a.strip() and b.strip()) for a, b in zip(columns[source], pairs.texts)]
         )
@@ -85,6 +73,35 @@ def read_sources(path: files.FilePath, framing: Framing | None) -> tuple[list[An
     return _as_sources(path, cells), sheet.lines.tolist()
 
 
+def _two_columns(sheet: Any, columns: dict[int, list[str]], target: str | None) -> tuple[int, int]:
+    """The input's place and the words'. Where more columns could serve, it does not guess."""
+
+    def likely(places: list[int], wanted: int) -> list[int]:
+        """Row numbers, durations and empty columns count only if nothing else does."""
+        worded = [k for k in places if not all(map(_NO_WORDS.fullmatch, columns[k][:_SAMPLED]))]
+        return worded if len(worded) >= wanted else places
+
+    named = [place for place, cells in columns.items() if _names_files(cells)]
+    others = [place for place in columns if place not in named]
+    if len(columns) < 2 or not others:
+        raise ReadError("expected a column of texts or of file names, and a column of words")
+    if target is None:
+        *earlier, words = choices = likely(others, 1 if named else 2)
+        if len(earlier) > (0 if named else 1):
+            raise ReadError(
+                f"the words could be in any of {listed(sheet.names(choices))}; choose with --target"
+            )
+    elif (words := sheet.column(target)) not in others:
+        raise ReadError(f"{excerpt(target)} is left out or names files, so it cannot be the words")
+    sources = likely([place for place in named or others if place != words], 1)
+    if len(sources) > 1:
+        raise ReadError(
+            f"the input could be any of {listed(sheet.names(sources))}; leave the others out "
+            "with --ignore"
+        )
+    return sources[0], words
+
+
 def _header(
     head: list[tables.Line], line: int | None, known: set[str] | None = None
 ) -> Header | None:
@@ -101,9 +118,8 @@ def _header(
 
 
 def _names_files(cells: list[str]) -> bool:
-    return 2 * sum(kind_of(cell.strip()) != "text" for cell in cells[:_SAMPLED]) > len(
-        cells[:_SAMPLED]
-    )
+    kinds = [kind_of(cell.strip()) for cell in cells[:_SAMPLED]]
+    return 2 * kinds.count("text") < len(kinds)
 
 
 def _as_sources(path: files.FilePath, cells: list[str]) -> list[Any]:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -33,14 +33,16 @@ def log_mel(path: files.FilePath, bands: int, top_hertz: int) -> Iterator[Array]
     They do not depend on the recording's rate, sample width, channels or volume.
     """
     with _opened(path) as sound:
-        peak = max((float(abs(block).max()) for block in _mono(sound)), default=0)
+        # A long sound is read twice, first for its peak.
+        kept = list(_mono(sound)) if sound.frames * sound.channels <= _BLOCK_SAMPLES else []
+        peak = np.max([0, *(abs(block).max() for block in kept or _mono(sound))])
         if not math.isfinite(peak):
-            raise ReadError("this sound has samples that are not numbers")
+            raise ReadError("this sound has samples that are not finite numbers")
         window, filters = _analysis(sound.samplerate, bands, top_hertz)
         hop = sound.samplerate / TICKS_A_SECOND
         # `samples` begins at the sample `offset`. Half a window of silence goes before the sound.
         samples, offset, tick = np.zeros(len(window) // 2, np.float32), 0, 0
-        for block in _mono(sound):
+        for block in kept or _mono(sound):
             samples = np.concatenate([samples, block / np.float32(peak or 1)])
             end = math.floor((offset + len(samples) - len(window)) / hop) + 1
             if end > tick:
@@ -61,16 +63,20 @@ def _opened(path: files.FilePath) -> Iterator[Any]:
                     raise ReadError(f"no sound has {sound.samplerate:,} samples a second")
                 yield sound
         except soundfile.SoundFileError:
-            raise ReadError("this is not a sound, or it is damaged") from None
+            raise ReadError(
+                "this is not a sound in WAV, FLAC, Ogg or MP3, or it is damaged"
+            ) from None
 
 
 def _mono(sound: Any) -> Iterator[Array]:
     sound.seek(0)
     while len(block := sound.read(_BLOCK_SAMPLES // sound.channels, "float32", always_2d=True)):
-        yield block @ np.full(sound.channels, 1 / sound.channels, np.float32)
+        with np.errstate(all="ignore"):  # what is not finite is refused later
+            mono = block @ np.full(sound.channels, 1 / sound.channels, np.float32)
+        yield mono
 
 
-@cache
+@lru_cache(8)
 def _analysis(rate: int, bands: int, top_hertz: int) -> tuple[Array, Array]:
     """Hann's window, and triangular filters (frequencies, bands), even on the mel scale."""
     window = np.hanning(round(rate * _WINDOW_SECONDS))

@@ -17,14 +17,14 @@ _HIDDEN_BANDS = 5
 
 
 class Batch(NamedTuple):
-    X: Array  # (ticks, sequences, inputs), scaled
+    X: Array  # (ticks, sequences, inputs), times the gain
     lengths: Array
     targets: list[Array]
 
 
 @final
 class Batches:
-    """A network learns from `frames * gain + silence`, which is centred and has a spread of 1."""
+    """A network learns from `frames * gain + offset`, which is centred and has a spread of 1."""
 
     def __init__(
         self,
@@ -38,16 +38,17 @@ class Batches:
         self._is_sound = framing.kind == "sound"
         self._lengths = np.array([len(each) for each in frames])
         self._needed = np.array([max(1, ticks_needed(each)) for each in targets])
+        self.longest = int(self._lengths.max())
         self.ticks = int(self._lengths.sum())
         self.gain = np.ones(framing.width, np.float32)
-        self.silence = np.zeros(framing.width, np.float32)
+        self.offset = np.zeros(framing.width, np.float32)
         if framing.kind == "text":
             self.gain *= np.sqrt(framing.width) / 2
         else:
             some = np.concatenate(frames[:: self.ticks // _SCALED_TICKS + 1])
             spread = some.std(axis=0 if framing.kind == "array" else None, dtype=float)
             self.gain /= np.where(spread > 0, spread, 1)
-            self.silence -= some.mean(axis=0, dtype=float) * self.gain
+            self.offset -= some.mean(axis=0, dtype=float) * self.gain
 
     def __len__(self) -> int:
         return -(-len(self._frames) // self._size)
@@ -73,7 +74,6 @@ class Batches:
         if self._is_sound:
             X = _in_another_voice(X, self._chance)
         X *= self.gain
-        X += self.silence
         return Batch(X, lengths, [self._targets[row] for row in rows])
 
 

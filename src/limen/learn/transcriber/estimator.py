@@ -33,24 +33,24 @@ _ALLOWED = {
     "batch_size": COUNT,
     "random_state": SEED,
 }
-_LONGEST_GRADIENT, _DECAY = 1.0, 0.1
+LONGEST_GRADIENT, DECAY = 1.0, 0.1
 _GUIDE, _GUIDED_SHARE = 8.0, 0.3  # it fades over that share of the steps; see `ctc`
 # By default it takes so many epochs, but no fewer steps and no more ticks than these.
-_EPOCHS, _FEWEST_STEPS, _MOST_TICKS = 30, 400, 5_000_000
+_EPOCHS, _FEWEST_STEPS, _MOST_TICKS = 30, 2000, 8_000_000
 
 
-def _descend(layers: RecurrentLayers, batches: Batches, epochs: int, rate: float) -> list[float]:
+def descend(layers: RecurrentLayers, batches: Batches, epochs: int, rate: float) -> list[float]:
     """The rule. Gives the total loss of each epoch."""
     adam, schedule = Adam(layers.parameters), LinearSchedule(rate, epochs * len(batches))
-    adam.compiled = epochs * len(batches) > _FEWEST_STEPS
+    adam.expect(epochs * len(batches))
     losses = [0.0] * epochs
     with progress.task("learning", epochs * len(batches)) as advance:
         for epoch in range(epochs):
             for X, lengths, targets in batches:
                 guide = _GUIDE * max(0, 1 - adam.steps / (_GUIDED_SHARE * schedule.steps))
-                losses[epoch] += layers.learn(X, batches.silence, lengths, targets, guide)
-                layers.parameters.clip_gradient(_LONGEST_GRADIENT)
-                adam.step(schedule.rate(adam.steps), decay=_DECAY)
+                losses[epoch] += layers.learn(X, lengths, targets, guide)
+                layers.parameters.clip_gradient(LONGEST_GRADIENT)
+                adam.step(schedule.rate(adam.steps), decay=DECAY)
                 advance(1)
             if not math.isfinite(losses[epoch]):
                 raise ParameterError("the weights grew without end; lower learning_rate_init")
@@ -83,23 +83,24 @@ class Transcriber(BaseEstimator):  # type: ignore[misc]
     network_ : Network
         It has delays. Its `predict` gives words, and its `encode` the ticks that it reads.
     loss_curve_ : list of float
-        The mean loss of each epoch.
+        The mean loss of each epoch. In the first epochs it includes a price on words that come
+        too early or too late.
     n_iter_ : int
         The epochs that were run.
 
     Examples
     --------
     >>> X, y = ["one", "two", "one two", "two two"], ["un", "deux", "un deux", "deux deux"]
-    >>> Transcriber((16, 16)).fit(X, y).predict(["one two"])
+    >>> Transcriber((16, 16), max_iter=300).fit(X, y).predict(["one two"])
     ['un deux']
     """
 
     def __init__(
         self,
-        hidden_layer_sizes: Sequence[int] = (128, 128, 128),
+        hidden_layer_sizes: Sequence[int] = (64, 64, 64),
         *,
         max_iter: int | str = "auto",
-        learning_rate_init: float = 0.003,
+        learning_rate_init: float = 0.005,
         batch_size: int = 32,
         random_state: Any = 0,
     ) -> None:
@@ -146,9 +147,12 @@ class Transcriber(BaseEstimator):  # type: ignore[misc]
 
         chance = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
         batches = Batches(framing, frames, targets, self.batch_size, chance)
-        layers = RecurrentLayers(framing.width, hidden, len(vocabulary) + 1, chance, np.float32)
+        units = framing.width + sum(hidden) + len(vocabulary)
+        cells = min(self.batch_size, len(items)) * batches.longest * units
+        limits.require(cells, limits.BATCH_CELLS, "values in one batch (lower the batch size)")
+        layers = RecurrentLayers(batches.offset, hidden, len(vocabulary) + 1, chance)
         self.n_iter_ = usual_epochs(batches) if isinstance(self.max_iter, str) else self.max_iter
-        losses = _descend(layers, batches, self.n_iter_, self.learning_rate_init)
+        losses = descend(layers, batches, self.n_iter_, self.learning_rate_init)
         self.loss_curve_ = [loss / len(items) for loss in losses]
         self.network_ = _network(layers, batches, framing, vocabulary)
         return self
@@ -206,6 +210,7 @@ def examples(
                 frames.append(frames_of(framing, item))
                 targets.append(np.array([outputs[word] for word in text.split()], int))
                 limits.require(len(frames[-1]), limits.LEARNED_TICKS, "ticks in one example")
+                limits.require(len(targets[-1]), limits.LEARNED_WORDS, "words in one example")
                 limits.require(cells := cells + frames[-1].size, limits.CELLS, "cells")
                 if ticks_needed(targets[-1]) > len(frames[-1]):
                     raise DataError(
@@ -235,7 +240,7 @@ def _network(
         f"{stem}{k}" for k in range(framing.width)
     ]
     inputs = [builder.input(name, real=not framing.words) for name in names]
-    units = layers.add_units(builder, inputs, batches.gain, batches.silence)
+    units = layers.add_units(builder, inputs, batches.gain)
     for unit, name in zip(units, [Names(vocabulary).fresh("silence"), *vocabulary]):
         builder.output(unit, name)
     return builder.build(framing=framing, vocabulary=vocabulary)

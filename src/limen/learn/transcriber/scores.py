@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 
 class Scores(NamedTuple):
     word_errors: float  # words changed, added or dropped, as a share of the right words
@@ -21,9 +23,12 @@ class Scores(NamedTuple):
 
 def edit_distance(a: Sequence[str], b: Sequence[str]) -> int:
     """Levenshtein's: the fewest changes, insertions and deletions that make one into the other."""
-    costs = list(range(len(b) + 1))
+    if a == b:
+        return 0
+    others, places = np.array(list(b), object), np.arange(len(b) + 1)
+    costs = places
     for word in a:
-        before, costs = costs, [costs[0] + 1]
-        for place, other in enumerate(b):
-            costs.append(min(before[place] + (word != other), before[place + 1] + 1, costs[-1] + 1))
-    return costs[-1]
+        changed = costs[:-1] + (others != word)
+        best = np.append(costs[0] + 1, np.minimum(changed, costs[1:] + 1))
+        costs = np.minimum.accumulate(best - places) + places  # then any number of insertions
+    return int(costs[-1])

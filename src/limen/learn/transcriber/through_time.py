@@ -18,6 +18,7 @@ from limen.support.numbers import Array
 
 FIRST_DELAYS = range(5)
 LATER_DELAYS = range(0, 10, 3)
+_ROTATED, _KEPT = 0.5, 0.4  # the first feedback, with which the loop remembers and is stable
 _TANH = Activation.TANH.record
 
 
@@ -43,72 +44,64 @@ def _loop_back(deltas: Array, values: Array, feedback: Array) -> Array:
 
 @final
 class RecurrentLayers:
-    """The weights are (sources at each delay, units) for each layer, and then the feedback."""
+    """Each layer's weights are (delays, sources, units). The feedback comes after them all.
 
-    def __init__(
-        self, inputs: int, hidden: Sequence[int], outputs: int, chance: Any, dtype: Any
-    ) -> None:
+    The first layer reads `X + offset`, and so `offset` alone before tick 0.
+    """
+
+    def __init__(self, offset: Array, hidden: Sequence[int], outputs: int, chance: Any) -> None:
         *delayed, looped = hidden
+        self.offset = offset
         self.delays = [FIRST_DELAYS, *[LATER_DELAYS] * len(delayed)][: len(delayed)]
         self.delays += [range(1), range(1)]
-        sizes = [inputs, *hidden, outputs]
-        shapes = [(len(own) * a, b) for own, a, b in zip(self.delays, sizes, sizes[1:])]
+        sizes = [len(offset), *hidden, outputs]
+        shapes = [(len(own), a, b) for own, a, b in zip(self.delays, sizes, sizes[1:])]
         biases = [(size,) for size in sizes[1:]]
-        self.parameters = Parameters([*shapes, (looped, looped)], biases, dtype)
+        self.parameters = Parameters([*shapes, (looped, looped)], biases, offset.dtype)
         *weights, feedback = self.parameters.weights
-        for matrix in weights:
-            matrix[:] = chance.normal(0, len(matrix) ** -0.5, matrix.shape)
-        feedback[:] = 0.5 * np.linalg.qr(chance.normal(size=feedback.shape))[0] + 0.4 * np.eye(
-            looped
-        )
+        for own in weights:
+            own[:] = chance.normal(0, own[..., 0].size ** -0.5, own.shape)
+        rotation = np.linalg.qr(chance.normal(size=feedback.shape))[0]
+        feedback[:] = _ROTATED * rotation + _KEPT * np.eye(looped)
 
-    def learn(
-        self, X: Array, silence: Array, lengths: Array, targets: Sequence[Array], guide: float = 0
-    ) -> float:
-        """The total loss. The gradient of its mean is left in `parameters`.
-
-        `silence` is what the inputs are before tick 0.
-        """
+    def learn(self, X: Array, lengths: Array, targets: Sequence[Array], guide: float = 0) -> float:
+        """The total loss. The gradient of its mean is left in `parameters`."""
         p, looped = self.parameters, len(self.delays) - 2
-        reads, values = [], [X]
-        for layer, (delays, weights, bias) in enumerate(zip(self.delays, p.weights, p.biases)):
-            reads.append(_delayed(values[-1], delays, 0 if layer else silence))
-            sums = reads[-1] @ weights
-            sums += bias
-            sums = sums.reshape(*X.shape[:2], -1)
+        values = [X]
+        for layer, (delays, weights) in enumerate(zip(self.delays, p.weights)):
+            sums = _through(values[-1], delays, weights)
+            sums += self._bias(layer)
             if layer < looped:
                 np.maximum(sums, 0, out=sums)
             values.append(_loop(sums, p.weights[-1]) if layer == looped else sums)
 
         loss, deltas = ctc.loss_and_gradient(values[-1], lengths, targets, guide)
         deltas /= len(targets)
-        ones = np.ones(len(reads[0]), X.dtype)
-        for layer in reversed(range(len(reads))):
+        ones = np.ones(len(_flat(X)), X.dtype)
+        for layer, delays in reversed(list(enumerate(self.delays))):
             own = values[layer + 1]
             if layer == looped:
                 deltas = _loop_back(deltas, own, p.weights[-1])
-                np.matmul(_flat(own[:-1]).T, _flat(deltas[1:]), out=p.weight_gradients[-1])
+                _gradient(own, 1, deltas, p.weight_gradients[-1])
             elif layer < looped:
                 deltas *= own > 0
-            np.matmul(reads[layer].T, _flat(deltas), out=p.weight_gradients[layer])
+            for delay, gradient in zip(delays, p.weight_gradients[layer]):
+                _gradient(values[layer], delay, deltas, gradient)
             np.matmul(ones, _flat(deltas), out=p.bias_gradients[layer])
             if layer:
-                deltas = _undelayed(_flat(deltas) @ p.weights[layer].T, self.delays[layer], len(X))
+                deltas = _back_through(deltas, delays, p.weights[layer])
+        p.weight_gradients[0] += np.outer(self.offset, p.bias_gradients[0])
         return loss
 
-    def add_units(
-        self, builder: Builder, inputs: list[str], gain: Array, silence: Array
-    ) -> list[str]:
-        """Add the layers, and give the last. They learned from `inputs * gain + silence`."""
+    def add_units(self, builder: Builder, inputs: list[str], gain: Array) -> list[str]:
+        """Add the layers, and give the last. The X that they learned from was `inputs * gain`."""
         p, sources, looped = self.parameters, inputs, len(self.delays) - 2
-        for layer, (delays, weights, bias) in enumerate(zip(self.delays, p.weights, p.biases)):
-            blocks = weights.reshape(len(delays), len(sources), -1)
-            if not layer:
-                blocks, bias = blocks * gain[:, None], bias + silence @ blocks.sum(axis=0)
+        for layer, (delays, weights) in enumerate(zip(self.delays, p.weights)):
+            blocks = weights if layer else weights * gain[:, None]
             kind = "relu" if layer < looped else "tanh" if layer == looped else "softmax"
             stem = "y" if layer > looped else f"h{layer + 1}_"
-            names = [f"{stem}{unit}" for unit in range(len(bias))]
-            units = builder.layer(sources, blocks[0].T, bias, kind, names=names)
+            names = [f"{stem}{unit}" for unit in range(blocks.shape[2])]
+            units = builder.layer(sources, blocks[0].T, self._bias(layer), kind, names=names)
             for delay, block in zip(delays[1:], blocks[1:]):
                 builder.connect(units, sources, block.T, delay=delay)
             if layer == looped:
@@ -116,27 +109,37 @@ class RecurrentLayers:
             sources = units
         return sources
 
+    def _bias(self, layer: int) -> Array:
+        bias, weights = self.parameters.biases[layer], self.parameters.weights[layer]
+        return bias if layer else bias + (self.offset @ weights).sum(axis=0)
+
 
 def _flat(values: Array) -> Array:
     return values.reshape(-1, values.shape[-1])
 
 
-def _delayed(values: Array, delays: range, before: Any) -> Array:
-    """(ticks * sequences, delays * units): the values at each delay, side by side."""
-    if len(delays) == 1:
-        return _flat(values)
-    ticks, sequences, units = values.shape
-    read = np.empty((ticks, sequences, len(delays), units), values.dtype)
-    for place, delay in enumerate(delays):
-        read[:delay, :, place] = before
-        read[delay:, :, place] = values[: max(0, ticks - delay)]
-    return read.reshape(ticks * sequences, -1)
+def _times(values: Array, matrix: Array) -> Array:
+    """As `values @ matrix`, but in one product and not one a tick."""
+    return (_flat(values) @ matrix).reshape(*values.shape[:2], matrix.shape[1])
 
 
-def _undelayed(deltas: Array, delays: range, ticks: int) -> Array:
+def _through(values: Array, delays: range, weights: Array) -> Array:
+    """sum[t] = the total over the delays of value[t - delay] @ weights[delay]."""
+    sums = _times(values, weights[0])
+    for delay, matrix in zip(delays[1:], weights[1:]):
+        sums[delay:] += _times(values[:-delay], matrix)
+    return sums
+
+
+def _back_through(deltas: Array, delays: range, weights: Array) -> Array:
     """The reverse: each delay's part of the gradient goes back to the tick that was read."""
-    parts = deltas.reshape(ticks, len(deltas) // ticks, len(delays), -1)
-    total = np.ascontiguousarray(parts[:, :, 0])
-    for place, delay in enumerate(delays[1:], 1):
-        total[: max(0, ticks - delay)] += parts[delay:, :, place]
-    return total
+    before = _times(deltas, weights[0].T)
+    for delay, matrix in zip(delays[1:], weights[1:]):
+        before[:-delay] += _times(deltas[delay:], matrix.T)
+    return before
+
+
+def _gradient(values: Array, delay: int, deltas: Array, out: Array) -> None:
+    """By the weights that carry these values over this delay."""
+    later = deltas[delay:]
+    np.matmul(_flat(values[: len(later)]).T, _flat(later), out=out)
