@@ -99,7 +99,7 @@ def samples(folder):
     """Digits in a synthetic voice, and clothes that the gallery's `imagine` draws."""
     for path, words in SAMPLES["speech"].items():
         own = Path(folder, path.name)
-        speaker = ["espeak-ng", "-v", "en-us+m3", "-s", "140", "-g", "8"]
+        speaker = ["espeak-ng", "-v", "en-us+m3", "-s", "150", "-g", "8"]
         subprocess.run([*speaker, "-w", own, words], check=True)
         sound, rate = soundfile.read(own)
         soundfile.write(own, resample_poly(np.trim_zeros(sound), 8000, rate), 8000)

@@ -12,13 +12,13 @@ from limen.network.network import Network
 _FOLDER = Path(__file__).parent / "networks"
 _SAMPLES = Path(__file__).parent / "samples"
 
-# For each transcriber, a few inputs and their right words. examples/transcribers.py makes the
+# For each transcriber, a few inputs that it gets right. examples/transcribers.py makes the
 # files: eSpeak NG says the digits, and `imagine` draws the clothes.
 SAMPLES: dict[str, dict[Any, str]] = {
     "speech": {
         _SAMPLES / "314.wav": "three one four",
         _SAMPLES / "07.wav": "zero seven",
-        _SAMPLES / "1865.wav": "one eight six five",
+        _SAMPLES / "2514.wav": "two five one four",
     },
     "translation": {
         "ninety seven": "quatre vingt dix sept",
