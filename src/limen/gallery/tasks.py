@@ -18,7 +18,7 @@ SAMPLES: dict[str, dict[Any, str]] = {
     "speech": {
         _SAMPLES / "314.wav": "three one four",
         _SAMPLES / "07.wav": "zero seven",
-        _SAMPLES / "2514.wav": "two five one four",
+        _SAMPLES / "4013.wav": "four zero one three",
     },
     "translation": {
         "ninety seven": "quatre vingt dix sept",
