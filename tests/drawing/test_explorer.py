@@ -1,5 +1,6 @@
 """The explorer, in a real browser."""
 
+import json
 import shutil
 import subprocess
 from itertools import product
@@ -400,7 +401,9 @@ def test_a_table_is_explored_by_its_own_columns(explore):
 
 
 def test_painting_and_clearing_a_picture(explore):
-    page = explore(limen.Network.parse(f"y = {' + '.join(f'x{k}' for k in range(16))} >= 4"))
+    names = [f"x{k}" for k in range(16)]
+    text = f"real inputs: {', '.join(names)}; y = {' + '.join(names)} >= 4"
+    page = explore(limen.Network.parse(text))
     easel, corner = page.locator(".paintable"), {"x": 5, "y": 5}
     across = corner | {"x": easel.bounding_box()["width"] - 5}
     easel.drag_to(easel, source_position=corner, target_position=across)
@@ -459,3 +462,65 @@ def test_a_real_input_that_is_on_or_off_switches(explore):
     page = explore(limen.Network.parse("real inputs: a, b, c; y = a + b + c"))
     page.click('.diagram .input[data-signal="0"]')
     assert shown_row(page) == [1, 0, 0]
+
+
+@pytest.mark.parametrize("size", [(1280, 800), (360, 700)])
+def test_a_chosen_weight_has_its_field_in_view(explore, size):
+    page = explore("xor", {"viewport": dict(zip(("width", "height"), size))})
+    page.click('.diagram .label[data-link="2"]')
+    box = page.locator(".editor input:focus").bounding_box()
+    assert 0 <= box["y"] < box["y"] + box["height"] <= size[1]
+
+
+# Plots and outputs
+
+
+def shades(page):
+    """How many probes of the plot have each colour."""
+    return page.locator(".backdrop canvas").first.evaluate(
+        """(c) => [...Map.groupBy(
+            new Uint32Array(c.getContext("2d").getImageData(0, 0, c.width, c.height).data.buffer),
+            (pixel) => pixel).values()].map((own) => own.length / c.width / c.height)"""
+    )
+
+
+def test_a_learned_table_shows_its_regions_without_points(cli, visit, tmp_path):
+    net, path = tmp_path / "fruit.limen", tmp_path / "fruit.html"
+    cli("learn", ROOT / "examples/files/fruit.csv", "--rule", "perceptron", "-o", net)
+    cli("draw", net, "-o", path)
+    page = visit(path)
+    assert page.locator(".key span").all_inner_texts() == ["apple", "pear", "plum"]
+    assert sum(share > 0.1 for share in shades(page)) == 3
+
+
+def test_sixteen_classes_have_a_key_and_a_label(explore):
+    turns = np.arange(16) * np.pi / 8
+    sums = ", ".join(f"{np.cos(turn):.3f}*x + {np.sin(turn):.3f}*y" for turn in turns)
+    names = [f"c{k}" for k in range(16)]
+    text = f"real inputs: x, y; {', '.join(names)} = winner({sums}); classes: {json.dumps(names)}"
+    net = limen.Network.parse(text.replace("+ -", "- "))
+    page = explore(net, inputs=[0, 1], domain={"x": (-1, 1), "y": (-1, 1)})
+    assert page.inner_text(".answer") == "c4"
+    assert page.locator(".key span").all_inner_texts() == names
+    assert sum(share > 0.03 for share in shades(page)) == 16
+    assert not page.locator(".face").count()
+
+
+def test_a_square_number_of_bits_is_no_picture(explore):
+    page = explore(limen.Network.parse("; ".join(f"p{k} = x{k} >= {k % 2}" for k in range(25))))
+    assert not page.locator(".face").count()
+    assert page.locator(".chips .chip").all_inner_texts()[:3] == ["p0 = 1", "p1 = 0", "p2 = 1"]
+
+
+def test_plain_numbers_have_no_boundary(explore):
+    page = explore(limen.Network.parse("real inputs: x, y; u = x + y; v = x - y"))
+    assert not page.locator(".plot .region").count()
+
+
+def test_long_numbers_on_the_axes_are_whole(explore):
+    net = limen.Network.parse("real inputs: x; y = 1000000*x + 0.5")
+    page = explore(net, domain={"x": (123456.001, 123456.002)})
+    plot, labels = page.locator(".plot").bounding_box(), page.locator(".plot text").all()
+    assert "123456001400" in [label.text_content().replace(",", "") for label in labels]
+    for box in (label.bounding_box() for label in labels):
+        assert plot["x"] <= box["x"] < box["x"] + box["width"] <= plot["x"] + plot["width"]

@@ -30,7 +30,7 @@ def _ticks(*columns: str) -> Array:
 def _cue(letter: Array) -> Array:
     """A letter with three pixels turned, loaded for a tick, and then silence."""
     ticks = np.zeros((4, len(letter) + 1))
-    ticks[0] = [*letter ^ np.isin(range(len(letter)), (1, 13, 21)), 1]
+    ticks[0] = [*letter ^ np.isin(range(len(letter)), (4, 10, 18)), 1]
     return ticks
 
 

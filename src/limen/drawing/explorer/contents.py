@@ -22,7 +22,6 @@ from limen.drawing.runs import Frame, frames_of, network_of
 from limen.drawing.scene import as_svg
 from limen.drawing.style import shown
 from limen.functions import Function
-from limen.logic import Logic
 from limen.network.encoding import CategoryColumn, NumberColumn, YesNoColumn
 from limen.network.network import Network
 from limen.network.rows import takes_bits
@@ -66,7 +65,7 @@ def contents(
     # A network that only ever saw 0 and 1 has a table, unless it is asked about the plane.
     planar = any(net.real_inputs) and (points is not None or domain is not None)
     switched = takes_bits(on_corners(net)) and not planar
-    face = face_of(net, isinstance(spec, Logic))
+    face = face_of(net)
     # A plane through two pixels of a picture says nothing.
     plotted = not switched and not (face and len(net.inputs) > 2 and domain is None)
     grid, shapes = _plot(net, spec, known, domain) if plotted else (None, None)
@@ -99,7 +98,7 @@ def contents(
         "frames": [
             {
                 "network": description.describe(frame.net, switched, in_time),
-                **_diagram(frame.net, compact),
+                **_diagram(on_corners(frame.net) if switched else frame.net, compact),
                 "caption": frame.caption,
                 "row": frame.row,
                 "outlines": _outlines(frame.net, grid, shapes, frame.net is net),
@@ -185,12 +184,14 @@ def _diagram(net: Network, compact: bool) -> dict[str, Any]:
     is_tall = compact and np.bincount(net.levels).max() > _TALLEST_COMPACT
     if is_ring or is_tall or not is_readable(net):
         return {"svg": as_svg(outline(net)), "detailed": is_ring}
-    scene = Diagram(on_corners(net), np.ones((1, len(net.signals)))).scene()
+    scene = Diagram(net, np.ones((1, len(net.signals)))).scene()
     return {"svg": as_svg(scene), "detailed": True}
 
 
 def _outlines(net: Network, grid: ProbeGrid | None, shapes: list[Any] | None, is_last: bool) -> Any:
     """The rings of each output's exact shape. `shapes` are those of a run's last network."""
+    if net.output_type is not bool and description.labels(net) is None:
+        return None  # plain numbers have no region
     if grid is not None and shapes and not is_last:
         shapes = window.shapes(net, np.array(grid.box))
     return shapes and [[ring.tolist() for ring in window.rings(shape)] for shape in shapes]

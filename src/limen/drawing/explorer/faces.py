@@ -23,14 +23,14 @@ _TAPE = ("read",), ("write", "right", "halt")
 _LEAST_SIDE = 4  # of a square of numbered signals that is taken for a picture
 
 
-def face_of(net: Network, is_logic: bool) -> dict[str, Any] | None:
-    """The face's `name`, and what its script needs. The bits of logic are never pixels.
+def face_of(net: Network) -> dict[str, Any] | None:
+    """The face's `name`, and what its script needs. Bare bits are never taken for pixels.
 
-    >>> face_of(Network.parse("real inputs: u; y = 2*u; domain: [[0, 1]]"), False)["name"]
+    >>> face_of(Network.parse("real inputs: u; y = 2*u; domain: [[0, 1]]"))["name"]
     'samples'
     """
     meaning = net.meaning
-    shown = meaning.picture or (None if is_logic or net.classes else _square(net.outputs))
+    shown = meaning.picture or (None if net.classes else _square(net.outputs))
     if meaning.vocabulary is not None:
         framing = meaning.framing and meaning.framing.to_json()
         return {"name": "transcript", "vocabulary": meaning.vocabulary, "framing": framing or {}}
@@ -40,13 +40,12 @@ def face_of(net: Network, is_logic: bool) -> dict[str, Any] | None:
         return {"name": "board"}
     if (net.inputs, net.outputs) == _TAPE and net.clocked and _answers_at_once(net):
         return {"name": "tape"}
-    if _is_memory(net):
+    if is_memory(net):
         return {"name": "memory", "shape": shown or _most_square(len(net.outputs))}
     if _reads_noise(net):
         return {"name": "samples", "shape": shown, "noise": meaning.domain}
-    painted = meaning.encoding and meaning.encoding.picture
-    if not painted or math.prod(painted) != len(net.inputs):
-        painted = None if is_logic else _square(net.inputs)
+    painted = _painted(net)
+    shown = meaning.picture or (None if net.output_type is bool else shown)
     if painted or shown:
         return {"name": "pixels", "inputs": painted, "outputs": shown}
     return None
@@ -55,17 +54,26 @@ def face_of(net: Network, is_logic: bool) -> dict[str, Any] | None:
 def cues(memory: Network, given: Any) -> Any:
     """Pictures as the ticks that load them. Anything else is left as it is."""
     with suppress(TypeError, ValueError):
-        pictures = np.atleast_2d(np.asarray(given, float)) > 0
+        pictures = np.atleast_2d(np.asarray(given, float))
         if given is not None and pictures.shape[1:] == (len(memory.outputs),):
-            return np.column_stack([pictures, np.ones(len(pictures))])
+            grey = (pictures.min(initial=0) + pictures.max(initial=1)) / 2
+            return np.column_stack([pictures > grey, np.ones(len(pictures))])
     return given
+
+
+def _painted(net: Network) -> Shape | None:
+    """The inputs' shape, if they were learned as a picture or are named like its pixels."""
+    known = net.meaning.encoding and net.meaning.encoding.picture
+    if known and math.prod(known) == len(net.inputs):
+        return known
+    return _square(net.inputs) if any(net.real_inputs) or net.classes else None
 
 
 def _answers_at_once(net: Network) -> bool:
     return (net.latency, net.period) == (0, 1)
 
 
-def _is_memory(net: Network) -> bool:
+def is_memory(net: Network) -> bool:
     """As Hopfield's is made: an input for each output, and one that loads them."""
     return (
         net.clocked

@@ -24,7 +24,8 @@ export function curve(session) {
   const move = ([x]) => session.set([snapped(data.stops[0], x)]);
   const chart = new Chart("Drag the point, or move it with the arrow keys", move);
   const legend = html("div");
-  const colourOf = (k) => data.colours[data.firstColour + k];
+  const colourOf = (k) =>
+    net.outputs.length > 1 ? data.colours[data.firstColour + k] : "var(--blue)";
   const along = (rows, k, shift = 0) =>
     xs.flatMap((x, i) => (Number.isFinite(rows[i][k]) ? [[x, rows[i][k] + shift]] : []));
   const stretches = (strength) => {

@@ -36,7 +36,7 @@ export function remark(session) {
     if (!net.units[pointed]) {
       element.textContent = session.frame.detailed
         ? "Point at a unit to see what it does. Choose it to edit its weights."
-        : "Too many units to draw one by one. Find any of them below, and edit its weights.";
+        : "Too large to draw unit by unit. Find any unit below, and edit its weights.";
       return;
     }
     const note = net.units[pointed].note && ` (${net.units[pointed].note})`;
