@@ -122,6 +122,14 @@ def test_a_fitted_memory_offers_its_patterns_and_is_painted_by_keys(visit, tmp_p
     assert np.flatnonzero(pictures(page)[0] != letters()[1]).tolist() == [6]
 
 
+def test_a_saved_memory_takes_its_cues_from_a_table(cli, face, write, tmp_path):
+    rows = [[f"p{k}" for k in range(25)], *(255 * letters()).tolist()]
+    table = write("letters.csv", "\n".join(",".join(map(str, row)) for row in rows))
+    cli("learn", table, "--rule", "hopfield", "-o", tmp_path / "memory.limen")
+    page = face(tmp_path / "memory.limen", table)
+    assert np.array_equal(pictures(page, ".thumbnail canvas"), letters())
+
+
 def test_a_generators_samples_have_its_distribution(face):
     page = face("generator")
     says(page, "500 samples")

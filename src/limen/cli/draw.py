@@ -18,7 +18,7 @@ from limen.drawing.views import VIEWS
 from limen.grading.submissions import is_in_gallery
 from limen.network.network import Network
 from limen.support import files
-from limen.support.errors import OptionError, counted, excerpt, listed
+from limen.support.errors import InputError, OptionError, ReadError, counted, excerpt, listed
 from limen.support.numbers import Array
 
 _USUAL = {".html": "explorer", ".gif": "updates"}
@@ -122,11 +122,8 @@ def draw(
     if isinstance(subject, Network) and (view in _OF_A_RUN or ending == ".gif"):
         option = _OF_A_RUN[view or "updates"]
         raise OptionError(f"a saved network keeps no record of its learning; use {option} FILE")
-    framing = network.meaning.framing
-    if given and ending == ".html" and framing and framing.kind != "array":
-        options["inputs"] = " ".join(given) if framing.kind == "text" else given
-    elif given:
-        options["inputs"] = _inputs(network, given)
+    if given:
+        options["inputs"] = (_page_inputs if ending == ".html" else _inputs)(network, given)
     if points is not None:
         from limen.tables.labelled_rows import read_points
 
@@ -164,3 +161,20 @@ def _inputs(net: Network, given: list[str]) -> Array | str:
         return given[0]
     with ExitStack() as stack:
         return np.vstack([np.zeros((0, len(net.inputs))), *given_rows(net, given, stack)])
+
+
+def _page_inputs(net: Network, given: list[str]) -> Any:
+    """A page also takes a transcriber's text or files, and a memory's cues without `load`."""
+    from limen.drawing.explorer.faces import is_memory
+
+    if (framing := net.meaning.framing) and framing.kind != "array":
+        return " ".join(given) if framing.kind == "text" else given
+    try:
+        return _inputs(net, given)
+    except InputError, ReadError:
+        if not is_memory(net):
+            raise
+    pixels = limen.Builder()
+    for name in net.outputs:
+        pixels.output(pixels.input(name, real=True))
+    return _inputs(pixels.build(), given)
