@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from limen.circuits.lowering import is_too_wide_for_gates
 from limen.functions import Function
 from limen.logic import Logic, readers
 from limen.logic.one_unit import chosen_output, separate_output
@@ -463,6 +464,7 @@ def _decisions(net: Network) -> Spec:
 
 # What a network stands for as a specification: the first kind that it fits.
 _KINDS_OF_NETWORK: tuple[tuple[Callable[[Network], bool], Callable[[Network], Spec]], ...] = (
+    (lambda net: net.is_boolean and not net.clocked and is_too_wide_for_gates(net), _closeness),
     (lambda net: net.is_boolean, Logic),
     (_is_region, Region),
     (takes_bits, _decisions),

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from limen.circuits.xag import FALSE, TRUE, Gates
 from limen.network.activations import Activation
+from limen.support import limits
 from limen.support.numbers import whole_multiples
 
 if TYPE_CHECKING:
@@ -19,12 +20,30 @@ if TYPE_CHECKING:
 # and step k fills slot k + 2. Then comes the slot of the result.
 Diagram = tuple[tuple[tuple[int, int, int], ...], int]
 
+_WIDE = 32  # sources of a unit
+_MOST_EXTRA_BITS = 100_000  # ones in wide units' weights, past each one's first; 5 gates apiece
+
 
 def whole_unit(net: Network, unit: int) -> tuple[list[int], list[int], int]:
     """The sources, integer weights and integer threshold of a unit that is decided exactly."""
     *weights, bias = whole_multiples(net.exact_numbers(unit))[0]
     sources = net.connections.sources[net.connections.of(unit)].tolist()
     return sources, weights, -bias + (net.activations[unit] == Activation.STRICT)
+
+
+def is_too_wide_for_gates(net: Network, effort: float = 1) -> bool:
+    """Whether its wide units have so many digits, as learned ones do, that adders would be vast.
+
+    With few inputs they are still the quickest way to try every row.
+    """
+    if len(net.inputs) <= limits.TABULATED_BITS:
+        return False
+    room = _MOST_EXTRA_BITS * max(effort, 1)
+    for unit in (net.connections.fan_in >= _WIDE).nonzero()[0].tolist():
+        room -= sum(weight.bit_count() - 1 for weight in whole_unit(net, unit)[1])
+        if room < 0:
+            return True
+    return False
 
 
 def lower_units(gates: Gates, net: Network, units: Iterable[int], literals: dict[int, int]) -> None:

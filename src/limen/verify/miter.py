@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, final
 
 import numpy as np
 
-from limen.circuits.lowering import lower_units
+from limen.circuits.lowering import is_too_wide_for_gates, lower_units
 from limen.circuits.xag import FALSE, Gates
 from limen.network.activations import Activation
 from limen.network.network import Network
@@ -61,8 +61,10 @@ class Miter:
 
     @classmethod
     def of(cls, problem: LogicProblem) -> Miter | None:
-        """None in time, and for a network that is not threshold logic."""
-        if in_time(problem) or threshold_form(problem) is None:
+        """None in time, and for a network that is not threshold logic or is too wide for gates."""
+        if in_time(problem) or (net := threshold_form(problem)) is None:
+            return None
+        if is_too_wide_for_gates(net, problem.effort):
             return None
         gates = Gates(len(problem.spec.inputs))
         faults = add_network(problem, gates, *problem.spec.circuit.lower(gates))

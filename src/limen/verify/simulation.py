@@ -8,6 +8,7 @@ from limen.engines.packing import unpack
 from limen.network import reference
 from limen.network.rows import counting
 from limen.support import limits, progress
+from limen.verify import driver
 from limen.verify.miter import LogicProblem, Miter, as_bits, in_time, proved_for_every_row
 from limen.verify.problem import Outcome
 from limen.verify.stimuli import every_row, random_rows, random_table
@@ -54,7 +55,7 @@ def can_try_every_row(problem: LogicProblem, miter: Miter) -> bool:
 
 
 def by_running(problem: LogicProblem) -> Outcome:
-    """For units that are not all thresholds: run rows through the reference evaluator.
+    """For a network that has no miter: run rows through the reference evaluator.
 
     Where the rows are too many to run them all, it only falsifies.
     """
@@ -67,13 +68,15 @@ def by_running(problem: LogicProblem) -> Outcome:
         for start in range(0, total, SAMPLE_ROWS):
             if is_whole:
                 X = counting(width, start, min(start + SAMPLE_ROWS, total))
-            else:
+                values = reference.outputs(net, X[:, None, list(problem.inputs)])
+            else:  # nothing is proved, so a quicker engine will do
                 X = random_table(width, SAMPLE_ROWS, chance)
-            values = reference.outputs(net, X[:, None, list(problem.inputs)])
+                values = net(X[:, list(problem.inputs)])
             actual = problem.decisions(as_bits(net, values))
             wrong = ((actual != spec(X)) & spec.cares(X)).any(axis=1)
-            if wrong.any():
-                return problem.witness(X[wrong.argmax()])
+            for witness in map(problem.witness, X[wrong]):
+                if is_whole or driver.replay(problem, witness):
+                    return witness
             advance(len(X))
     return proved_for_every_row(problem, "each was tried") if is_whole else None
 

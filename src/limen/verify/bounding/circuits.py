@@ -16,7 +16,7 @@ from limen.verify.problem import Outcome
 
 
 def against_circuit(problem: LogicProblem) -> Outcome:
-    """For units that are not all thresholds, over more inputs than a truth table may have."""
+    """For a network that has no miter, over more inputs than a truth table may have."""
     net, circuit, width = problem.net, problem.spec.circuit, len(problem.spec.inputs)
     if width <= limits.TABULATED_BITS or in_time(problem) or problem.shared(Miter.of) is not None:
         return None
