@@ -7,6 +7,7 @@ from limen.properties.domains import box_of, query_over
 from limen.support import progress
 from limen.support.numbers import Array, exact
 from limen.syntax.linear import Linear
+from limen.verify.bounding.boxes import whole_where_boolean
 from limen.verify.bounding.budget import Allowance
 from limen.verify.bounding.output_bounds import OutputBounds
 from limen.verify.bounding.prover import Question, checked_allowance, endless_error
@@ -59,11 +60,11 @@ def bounds(
     allowance = checked_allowance((1 if effort is None else effort), time_limit)
     if time_limit is None:
         allowance = allowance.part(_EFFORT_SHARE)
-    (low, high), _, boolean = box_of(net, domain)
+    box, _, boolean = box_of(net, domain)
+    low, high = whole_where_boolean(box, boolean)
     query = query_over(net, boolean)
     if len(endless := np.flatnonzero(~np.isfinite(high - low))):
         raise endless_error(net, endless.tolist())
-    low, high = np.where(boolean, [np.ceil(low).clip(0), np.floor(high).clip(max=1)], [low, high])
     signals = query.network(net, query.inputs)
     outputs = OutputBounds(query, signals)
     least, most = outputs.over(low[None], high[None])

@@ -59,6 +59,11 @@ def in_boxes(
     return boxed
 
 
+def whole_where_boolean(box: Array, boolean: Array) -> Array:
+    """The box, narrowed to the 0s and 1s that it holds of each Boolean input."""
+    return np.where(boolean, [np.ceil(box[0].clip(0)), np.floor(box[1].clip(max=1))], box)
+
+
 def _end_of(inequality: Inequality, n_inputs: int) -> _End | None:
     """None unless the inequality reads just one input."""
     if len(inequality.terms) != 1 or inequality.terms[0][0] >= n_inputs:
@@ -78,6 +83,4 @@ def _narrowed(box: Array, ends: list[_End], which: str, boolean: Array) -> Array
         own = [end for end in ends if end.side == side]
         places = np.array([end.place for end in own], int)
         tighter.at(box[side], places, [getattr(end, which) for end in own])
-    box[0, boolean] = np.ceil(box[0, boolean].clip(0))
-    box[1, boolean] = np.floor(box[1, boolean].clip(max=1))
-    return box
+    return whole_where_boolean(box, boolean)

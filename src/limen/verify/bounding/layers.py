@@ -209,7 +209,7 @@ def in_layers(neurons: Sequence[Neuron], n_inputs: int, last: Sequence[int]) -> 
         reads, source_layers = {}, layer_of[sources]
         for source in np.flatnonzero(np.bincount(source_layers)).tolist():
             chosen, shape = source_layers == source, (len(own), len(layers[source].bias))
-            reads[source] = _matrix(weights[chosen], rows[chosen], place[sources[chosen]], shape)
+            reads[source] = matrix_of(weights[chosen], rows[chosen], place[sources[chosen]], shape)
         layer_of[members], place[members] = len(layers), np.arange(len(own))
         bias = np.array([neuron.bias for neuron in own])
         layers.append(UnitLayer(own[0].relaxation, reads, bias, np.array(members)))
@@ -234,7 +234,8 @@ def _contiguous(matrix: Matrix) -> Matrix:
     return np.ascontiguousarray(matrix) if isinstance(matrix, np.ndarray) else matrix
 
 
-def _matrix(weights: Array, rows: Array, columns: Array, shape: tuple[int, int]) -> Matrix:
+def matrix_of(weights: Array, rows: Array, columns: Array, shape: tuple[int, int]) -> Matrix:
+    """With these entries, and zeros elsewhere."""
     cells = shape[0] * shape[1]
     if cells > _MOST_DENSE_CELLS and len(weights) < _SPARSE_SHARE * cells:
         from scipy.sparse import csr_array

@@ -16,6 +16,15 @@ from limen.verify.bounding.subproblems import Subproblems
 _CELLS_AT_ONCE = 1 << 18  # boxes times signals
 
 
+def graph_to(query: Query, signals: Sequence[int]) -> LayerGraph:
+    """The units that these signals depend on, and then a layer whose sums are their values."""
+    count = len(query.inputs)
+    copies = [query.unit(IDENTITY, signal(each)) for each in signals]
+    layers = tuple(in_layers(query.neurons, count, copies))
+    boolean = np.array(query.boolean[:count], bool)
+    return LayerGraph(layers, np.zeros(len(copies), bool), boolean, query.categories)
+
+
 @final
 class OutputBounds:
     """Linear bounds on some signals of a query, in exact arithmetic, with no branching.
@@ -29,11 +38,7 @@ class OutputBounds:
     """
 
     def __init__(self, query: Query, signals: Sequence[int]) -> None:
-        count = len(query.inputs)
-        copies = [query.unit(IDENTITY, signal(each)) for each in signals]
-        layers = tuple(in_layers(query.neurons, count, copies))
-        boolean = np.array(query.boolean[:count], bool)
-        self._graph = LayerGraph(layers, np.zeros(len(copies), bool), boolean, query.categories)
+        self._graph = graph_to(query, signals)
         self._is_bit = np.array([query.boolean[each] for each in signals], bool)
         self._ranges = np.array([query.neurons[each].relaxation.range for each in signals]).T
 

@@ -64,10 +64,15 @@ def checked_allowance(effort: object, time_limit: object) -> Allowance:
     return Allowance(checked_effort(effort), checked_size("time_limit", time_limit))
 
 
+def allowance_of(problem: Problem[Any]) -> Allowance:
+    """The problem's effort, or what is left of its time."""
+    seconds = deadline.seconds_left()
+    return Allowance(problem.effort, None if math.isinf(seconds) else max(seconds, 0))
+
+
 def by_bounds(problem: Problem[Any], ask: Callable[[], Question], scope: Scope) -> Outcome:
     """The outcome of a question about the problem's network, within its effort or time."""
-    seconds = deadline.seconds_left()
-    allowance = Allowance(problem.effort, None if math.isinf(seconds) else max(seconds, 0))
+    allowance = allowance_of(problem)
 
     def breaks(point: Array) -> bool:
         return driver.replay(problem, Witness(point)) is not None

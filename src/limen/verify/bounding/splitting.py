@@ -60,7 +60,7 @@ class Splitter:
         self._shrink(nodes, proof)
         gaps = graph.gaps(nodes.low, nodes.high)
         low, high = nodes.low[:, graph.inputs], nodes.high[:, graph.inputs]
-        blame = _blame(abs(proof.gains) * gaps, dependences, high - low)
+        blame = blame_inputs(abs(proof.gains) * gaps, dependences, high - low)
         unsettled = np.count_nonzero(gaps, axis=1)
         smooth = any(layer.relaxation.is_smooth for layer in graph.layers)
         nodes.stalls[:] = (nodes.stalls + 1) * (unsettled >= nodes.unsettled)
@@ -73,7 +73,7 @@ class Splitter:
         patience = _STALLS_PER_INPUT * np.count_nonzero(low < high, axis=1) * (20 if smooth else 1)
         stalled = ((nodes.stalls >= patience) | (unsettled == 0))[alive]
         going = alive[~stalled]
-        children = self._halved(nodes[going], blame[going].argmax(axis=1))
+        children = halved(graph, nodes[going], blame[going].argmax(axis=1))
         return Offspring(points, margins, len(going), [children], [nodes[alive[stalled]]])
 
     def split_units(self, nodes: Subproblems) -> Offspring:
@@ -97,7 +97,7 @@ class Splitter:
         by_unit = alive & (unsettled > 0)
         by_input = alive & ~by_unit & doubts.any(axis=1)
         children = [
-            self._halved(nodes[by_input], doubts[by_input].argmax(axis=1)),
+            halved(graph, nodes[by_input], doubts[by_input].argmax(axis=1)),
         ]
         if by_unit.any():
             losses = estimated_losses(gains[by_unit], gaps[by_unit])
@@ -117,18 +117,20 @@ class Splitter:
         low[:] = np.where(gains < 0, np.fmax(low, high - reach), low)
         high[:] = top
 
-    def _halved(self, nodes: Subproblems, inputs: Array) -> Subproblems:
-        rows, boolean = np.arange(len(nodes)), self._graph.boolean[inputs]
-        middle = nodes.low[rows, inputs] / 2 + nodes.high[rows, inputs] / 2
-        below, above = np.where(boolean, 0, middle), np.where(boolean, 1, middle)
-        children = nodes.split(inputs, below, above, imposed=False)
-        for members in self._graph.categories:
-            on = children.low[:, members]
-            children.high[:, members] *= on.sum(axis=1, keepdims=True) <= on
-        return children
+
+def halved(graph: LayerGraph, nodes: Subproblems, inputs: Array) -> Subproblems:
+    """Two children for each box, cut across its own one of these inputs."""
+    rows, boolean = np.arange(len(nodes)), graph.boolean[inputs]
+    middle = nodes.low[rows, inputs] / 2 + nodes.high[rows, inputs] / 2
+    below, above = np.where(boolean, 0, middle), np.where(boolean, 1, middle)
+    children = nodes.split(inputs, below, above, imposed=False)
+    for members in graph.categories:
+        on = children.low[:, members]
+        children.high[:, members] *= on.sum(axis=1, keepdims=True) <= on
+    return children
 
 
-def _blame(errors: Array, dependences: Sequence[Dependence], widths: Array) -> Array:
+def blame_inputs(errors: Array, dependences: Sequence[Dependence], widths: Array) -> Array:
     """Each unit's error, shared out among the inputs by how far they move its sum."""
     owners, signals, slopes = map(np.concatenate, zip(*dependences))
     moves = slopes * widths[owners]
