@@ -97,6 +97,7 @@ def lesson(write, tmp_path, monkeypatch):
         ("run xor --ticks 2", "this one has none"),
         ("run latch set=12", "a digit a tick"),
         ("run latch sat=10", "no input is named sat"),
+        ("run xor 1 0 1", "give 2 values, for x, y; not 3"),
         ("run xor x=1 X=0", "once"),
     ],
 )

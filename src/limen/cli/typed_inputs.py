@@ -10,7 +10,7 @@ import numpy as np
 
 from limen.network import rows
 from limen.network.network import Network
-from limen.support.errors import InputError, excerpt, listed
+from limen.support.errors import InputError, counted, excerpt, listed
 from limen.support.numbers import Array
 
 _DIGITS = re.compile("[01]+")
@@ -28,6 +28,9 @@ def typed_rows(net: Network, words: Sequence[str]) -> Array:
     if in_order := _numbers(" ".join(words)):
         if len(words) == 1 and _DIGITS.fullmatch(words[0]) and not any(net.real_inputs):
             in_order = [*map(float, words[0])]
+        if net.encoding is None and len(in_order) != len(net.inputs):
+            wanted = f"{counted(len(net.inputs), 'value')}, for {listed(net.inputs)}"
+            raise InputError(f"give {wanted}; not {len(in_order)}")
         return rows.as_inputs(net, in_order, {})[0]
     columns = () if net.encoding is None else net.encoding.names
     values: dict[str, Any] = {}
