@@ -1,7 +1,7 @@
 import warnings
 from dataclasses import asdict
 from decimal import Decimal
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -78,12 +78,11 @@ def build(
         units=units,
         tolerance=tolerance,
     )
+    choices: dict[str, Any] = {"method": method, "activation": activation, "optimize": optimize}
     with warnings.catch_warnings(action="ignore", category=UnprovedWarning):
         net = api.build(
             spec,
-            method=method,
-            activation=activation,
-            optimize=optimize,
+            **choices,
             max_weight=max_weight,
             max_fan_in=max_fan_in,
             max_depth=max_depth,
