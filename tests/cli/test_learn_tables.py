@@ -152,6 +152,7 @@ def test_the_target_says_whether_to_regress(targets, task, learn, write):
         ('{"w":1,"y":"a"}\n{"w":2,"y":"b"}\n', [], "this is JSON"),
         ("w,y\n1,NA\n2,\n", [], "no row has a value"),
         ("id,y\n1,a\n2,b\n", [], "id (an identifier); see --keep"),
+        ("w,y\n1,a\n2,b\n", ["--rate", 0], "--rate takes"),
         ("w,y\n1,a\n2,b\n", ["--hidden", "4,x"], "sizes such as"),
         ("w,y\n1,a\n2,b\n", ["--class-weight", "c=2"], "any of a, b"),
         ("w,y\n1,a\n2,b\n", ["--rule", "perceptron", "--batch-size", 2], "does not apply"),
@@ -175,6 +176,15 @@ def test_a_likelier_target_is_pointed_out(cli, write):
 def test_numbers_of_any_size(rule, size, learn, write):
     path = write("a.csv", "w,y\n" + "".join(f"{k * size},{'ab'[k > 2]}\n" for k in range(6)))
     assert learn(path, "--rule", rule, "--hold-out", 0)[2] == [*"aaabbb"]
+
+
+def test_a_terminal_gets_the_report_and_a_pipe_the_network(cli, monkeypatch):
+    command = "learn", CASES / "categories.csv", "--epochs", 1
+    assert limen.Network.parse(cli(*command)[1]).n_hidden == 256
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    out = cli(*command)[1]
+    assert ("baseline" in out, "relu" in out, "-o NAME.limen" in out) == (True, False, True)
+    assert "relu" in cli(*command, "--hidden", 2)[1]
 
 
 def test_options_reach_the_estimator(learn, write):

@@ -1,5 +1,6 @@
 """`limen learn`: from a table to a network, and a report on it."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +10,8 @@ from limen.cli import shared
 from limen.cli.learn_rules import RULES, Lesson, Outcome
 from limen.support import files
 from limen.support.errors import OptionError, excerpt, listed
+
+_MOST_SIGNALS_SHOWN = 100  # in a terminal, where more weights would bury the report
 
 
 def _names(help: str) -> typer.models.OptionInfo:
@@ -95,6 +98,8 @@ def learn(
         raise OptionError(f"{excerpt(rule)} is not a rule; there are {listed(RULES, len(RULES))}")
     if output is not None and report is None and Path(output).suffix.lower() == ".html":
         output, report = None, output
+    if rate is not None and not 0 < rate < float("inf"):
+        raise OptionError(f"--rate takes a number above 0, not {rate:g}")
     files.protect(table)
     _require_writable(output, report, curve, history)
     settings = {
@@ -131,6 +136,9 @@ def learn(
     summary = "\n".join([f"{shared.size_of(outcome.network)}, {outcome.summary}", *outcome.lines])
     if report is not None and output is None and not as_json:
         return print(f"{report}: {summary}")
+    is_too_long = len(outcome.network.signals) > _MOST_SIGNALS_SHOWN and sys.stdout.isatty()
+    if is_too_long and output is None and not as_json:
+        return print(f"{summary}\n\nThe network is too long to show. Save it with -o NAME.limen.")
     return shared.deliver(outcome.network, output, summary, outcome.details if as_json else None)
 
 
