@@ -1,6 +1,6 @@
 """How a sound, a picture, a text or an array becomes a network's inputs, tick by tick."""
 
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from typing import Any, final
 
 _LARGEST = {"width": 1_000_000, "tail": 10_000, "hold": 100, "height": 4096, "ground": 255}
@@ -41,4 +41,4 @@ class Framing:
         }
         if not (found.width and is_complete.get(found.kind)):
             raise ValueError
-        return cls(**asdict(found) | {"words": tuple(map(str, found.words))})
+        return replace(found, words=tuple(map(str, found.words)))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import compress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -28,9 +29,11 @@ class Pairs(NamedTuple):
     left_out: list[str]
 
     def take(self, chosen: Array) -> Pairs:
-        rows = np.flatnonzero(chosen).tolist()
-        sources, texts, lines = ([column[row] for row in rows] for column in self[:3])
-        return self._replace(sources=sources, texts=texts, lines=lines)
+        return self._replace(
+            sources=list(compress(self.sources, chosen)),
+            texts=list(compress(self.texts, chosen)),
+            lines=list(compress(self.lines, chosen)),
+        )
 
 
 def read_pairs(
