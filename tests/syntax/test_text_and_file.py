@@ -1,6 +1,7 @@
 import io
 import json
 import os
+import re
 
 import numpy as np
 import pytest
@@ -103,6 +104,26 @@ def test_texts_as_people_type_them(text):
 def test_bad_texts_get_one_error_with_its_place(text, message):
     with pytest.raises(limen.LimenError, match=message):
         Network.parse(text)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "y = a + 2*b >= 2  # a note; with more",
+        '"y 1" = -a - 0.5*"b c"[t-2] >= -0.25; z = a >= 1',
+        "y = a + a >= 0.1000000000000000000001",
+        "y = 3*a >= 1e-05 unless b",
+        "y = a - b >= 1 + b",
+    ],
+)
+def test_a_plain_unit_is_read_as_it_is_token_by_token(line):
+    """The scanner takes a whole unit at once only where single spaces part its tokens."""
+    at_once, by_tokens = (
+        Network.parse(f"q = a >= 1\n{each}\n")
+        for each in (line, re.sub(r" ([-+=]|>=) ", r"\t\1\t", line))
+    )
+    assert at_once == by_tokens
+    assert str(at_once) == str(by_tokens)
 
 
 def test_sums_that_cancel_and_products_of_several_numbers():

@@ -113,7 +113,9 @@ class _Parser:
         found: list[Statement] = []
         for token in self._tokens:
             self._token = token
-            if self._token.kind == "key":
+            if self._token.kind == "unit":
+                found.append(self._plain_unit())
+            elif self._token.kind == "key":
                 found.append(self._declaration())
             elif self._token.kind == "field":
                 found.append(_field(self._take()))
@@ -144,6 +146,13 @@ class _Parser:
         if len(names) < len(left):
             raise ReadError("only a name can stand before =; a comparison is ==", line)
         return Definition(names, values, vetoes, line, self._token.value[1:].strip())
+
+    def _plain_unit(self) -> Definition:
+        token = self._take()
+        name, weights, threshold = token.value
+        tree: Any = WeightedSum(weights, 0), Literal(exact(threshold))
+        note = self._token.value[1:].strip()
+        return Definition((name,), (Apply("chain", (">=",), tree),), (), token.line, note)
 
     def _declaration(self) -> Declaration:
         key = self._take()

@@ -74,9 +74,12 @@ def _network(text: str) -> Network:
     for name, real in frame.inputs.items():
         builder.input(name, real=real)
     for definition in frame.definitions:
-        with located(line=definition.line):
-            starts = [initial.get(name, 0) for name in definition.names]
+        starts = [initial.get(name, 0) for name in definition.names]
+        try:  # which costs nothing on each of many lines, unlike `located`
             _add(builder, definition, starts, definition.names[0] in single)
+        except LimenError as error:
+            error.line = error.line or definition.line
+            raise
     for name, signal in frame.outputs.items():
         builder.output(signal, name)
     try:
@@ -95,21 +98,19 @@ def _add(builder: Builder, definition: Definition, initial: list[float], single:
     kind, sums = _activation_and_sums(definition.values[0])
     if len(sums) != len(names) or (len(sums) > 1 and kind not in GROUPED):
         raise ReadError("softmax and winner take a sum for each name; other units take one of each")
-    if not all(isinstance(veto, Name) for veto in definition.vetoes) or (
-        definition.vetoes and kind in GROUPED
-    ):
+    vetoes = definition.vetoes
+    if vetoes and (kind in GROUPED or not all(isinstance(veto, Name) for veto in vetoes)):
         raise ReadError("unless follows a threshold and lists signals, as in a >= 1 unless b, c")
-    if kind in BOOLEAN and not set(initial) <= {0, 1}:
+    if any(initial) and kind in BOOLEAN and not set(initial) <= {0, 1}:
         raise ReadError("a unit that fires or not starts at 0 or 1")
     if kind in GROUPED:
         builder.group(sums, kind, names=names, note=note, initial=initial, float32=single)
     else:
-        vetoes = names_in(*definition.vetoes)
         builder.unit(
             *sums[0],
             kind,
             name=names[0],
-            unless=vetoes,
+            unless=names_in(*vetoes) if vetoes else (),
             note=note,
             initial=initial[0],
             float32=single,

@@ -49,20 +49,23 @@ SPELLINGS = {
     "unknown": ".",
 }
 # A line break after any other token does not end the statement.
-_FINAL = {"name", "quoted", "number", "true", "false", "lag", ")", "key", "field", "end", "sum"}
+_FINAL = {"name", "quoted", "number", "true", "false", "lag", ")", "key", "field", "end"}
+_FINAL |= {"sum", "unit"}
 _FINAL |= {"prime", "terms"}  # of the textbook's notation
 
-# Most of a saved network is plain sums, and each is taken in one piece.
+# Most of a saved network is plain sums and plain threshold units, and each is taken in one piece.
 _NUMBER = r"[0-9]{1,25}+(?:\.[0-9]{1,25}+)?+(?:e-[0-9]{1,3}+)?+"
 _NAME = rf'(?!(?i:{RESERVED_WORDS})\b)[A-Za-z_][A-Za-z0-9_]*+(?:\[[0-9]+\])*+|"[^"\\\n]++"'
 _TERM = rf"(?:{_NUMBER}\*)?+(?:{_NAME})(?:\[t-[0-9]{{1,9}}\])?+"
-_SUM = re.compile(rf" *+(-?{_TERM}(?: [-+] {_TERM})*+)(?: ([-+]) ({_NUMBER}))?+(?= *+([,)<>;#\n]))")
+_TERMS_IN_A_ROW = rf"-?{_TERM}(?: [-+] {_TERM})*+"
+_SUM = re.compile(rf" *+({_TERMS_IN_A_ROW})(?: ([-+]) ({_NUMBER}))?+(?= *+([,)<>;#\n]))")
+_UNIT = re.compile(rf" *+({_NAME}) = ({_TERMS_IN_A_ROW}) >= (-?)({_NUMBER})(?= *+[;#\n])")
 _TERMS = re.compile(r'(?:(-) ?| \+ )?(?:([0-9][^*]*)\*)?(\w+(?:\[\d+\])*|"[^"]+")(?:\[t-(\d+)\])?')
 
 
 class Token(NamedTuple):
     kind: str
-    value: Any  # its text; for a "sum", its weights and its constant
+    value: Any  # its text; for a "sum" or a "unit", its parts
     line: int
     place: int  # in the text
 
@@ -79,7 +82,7 @@ def scan(text: str, sums: bool = False, **more: str) -> Iterator[Token]:
     """The tokens of a text from `as_scanned`. `more` has spellings to try before the usual ones.
 
     A statement runs on inside brackets and after an operator. With `sums`, a plain weighted sum
-    on the right of a definition is one token.
+    on the right of a definition is one token, and so is all of a plain threshold unit.
     """
     match, kinds = _scanner(tuple(more.items()))
     place, line, kind = 0, 1, "end"
@@ -108,23 +111,31 @@ def scan(text: str, sums: bool = False, **more: str) -> Iterator[Token]:
         yield token
         if on_right and kind in ("=", "(", ",") and (found := _SUM.match(text, place)):
             may_run_on = brackets and found[4] in "#\n"
-            if not may_run_on and (parts := _sum_of(found)):
+            if not may_run_on and (parts := _sum_of(*found.group(1, 2, 3))):
                 yield Token(kind := "sum", parts, line, place)
+                place = found.end()
+        elif sums and kind == "end" and not brackets:
+            found = _UNIT.match(text, place)
+            if found and (parts := _sum_of(*found.group(2, 3, 4))):
+                yield Token(kind := "unit", (found[1].strip('"'), *parts), line, place)
                 place = found.end()
     if brackets:
         last = brackets[-1]
         raise ReadError("this bracket is never closed", last.line, column_of(text, last))
 
 
-def _sum_of(found: re.Match[str]) -> tuple[dict[tuple[str, int], Number], Number] | None:
-    """None where that takes exact arithmetic: for a signal that stands twice, or a long decimal."""
-    terms = _TERMS.findall(found[1])
+def _sum_of(text: str, *number: str) -> tuple[dict[tuple[str, int], Number], Number] | None:
+    """The terms' weights, and the number that follows them, from its sign and its digits.
+
+    None where that takes exact arithmetic: for a signal that stands twice, or a long decimal.
+    """
+    terms = _TERMS.findall(text)
     try:
         weights = {
             (name.strip('"'), int(lag) if lag else 0): _number(sign, digits)
             for sign, digits, name, lag in terms
         }
-        constant = _number(found[2], found[3]) if found[3] else 0
+        constant = _number(*number) if number[1] else 0
     except ValueError:
         return None
     return (weights, constant) if len(weights) == len(terms) else None
