@@ -67,7 +67,7 @@ def test_parity(n, write):
 
 @pytest.mark.parametrize("n", [1, 2, 3, 4, 8, 32])
 @pytest.mark.parametrize("style", ["xor", "nand"])
-def test_an_adder_from_gates_takes_two_units_a_bit(n, style, write):
+def test_an_adder_from_gates_takes_a_unit_a_bit_and_a_carry_for_seven(n, style, write):
     lines = []
     for i in range(n):
         if style == "xor":
@@ -79,7 +79,20 @@ def test_an_adder_from_gates_takes_two_units_a_bit(n, style, write):
             lines += [f"c{i + 1} = NAND(p{i}n, s{i}n)"]
     inputs = ["c0", *(f"{side}{i}" for side in "ab" for i in range(n))]
     spec = from_gates(lines, inputs, [*(f"s{i}" for i in range(n)), f"c{n}"], write)
-    assert built(spec).n_units <= 2 * n
+    assert built(spec, effort=0).n_units <= n + -(-n // 7)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_adders_and_counters_in_any_polarity_and_within_bounds(seed):
+    chance, lines = np.random.default_rng(seed), []
+    for i in range(6):
+        a, b, c = (chance.choice(["", "~"]) + name for name in (f"a{i}", f"b{i}", f"c{i}"))
+        b = b if chance.random() < 0.6 else chance.choice(["0", "1"])  # a half adder
+        lines += [f"s{i} = {a} ^ {b} ^ {c}", f"c{i + 1} = {a} & {b} | {c} & ({a} | {b})"]
+    spec = Logic("\n".join(lines))
+    assert built(spec, effort=0).n_units == 7
+    assert heaviest(built(spec, effort=0, max_weight=4)) <= 4
+    assert fan_in(built(spec, effort=0, max_fan_in=7)) <= 7
 
 
 @pytest.mark.parametrize("n", [1, 2, 3, 4, 6])

@@ -8,10 +8,12 @@ from typing import NamedTuple
 from limen.circuits.threshold_graph import ThresholdGraph
 
 _CUTS = 10  # kept for each signal
+_WIDEST_GATE = 8  # a sum of products over three signals has no more
 _LEAVES = (0xAA, 0xCC, 0xF0)  # the truth tables of a cut's first, second and third signal
 _XOR2, _XOR3 = 0x66, 0x96
 
 Cuts = dict[tuple[int, ...], int]  # up to three signals -> the truth table over them
+_Choice = tuple[tuple[tuple[int, ...], int], ...]  # a cut and its table for each source
 Parity = tuple[frozenset[int], int]  # the XOR of these signals and this bit
 
 
@@ -29,18 +31,26 @@ def small_cuts(graph: ThresholdGraph) -> dict[int, Cuts]:
     cuts: dict[int, Cuts] = {s: {(s,): _LEAVES[0]} for s in range(1, graph.n_inputs + 1)}
     for signal, (weights, threshold) in graph.units.items():
         own: Cuts = {}
-        if 0 < len(weights) <= 3:
-            choices: dict[tuple[int, ...], tuple[tuple[tuple[int, ...], int], ...]] = {}
-            for choice in product(*(cuts[source].items() for source in weights)):
-                found = {leaf for leaves, _ in choice for leaf in leaves}
-                if len(found) <= 3:
-                    choices.setdefault(tuple(sorted(found)), choice)
+        if 0 < len(weights) <= _WIDEST_GATE:
+            choices = _joined([cuts[source] for source in weights])
             for joined in _undominated(choices)[:_CUTS]:
                 parts = [(table, *map(joined.index, leaves)) for leaves, table in choices[joined]]
                 own[joined] = _table(tuple(weights.values()), threshold, *parts)
         # A copy or an inverter is seen through.
         cuts[signal] = own if len(weights) == 1 else {(signal,): _LEAVES[0]} | own
     return cuts
+
+
+def _joined(of_sources: list[Cuts]) -> dict[tuple[int, ...], _Choice]:
+    """The cuts that one cut of each source make together, and a way to make each."""
+    choices: dict[tuple[int, ...], _Choice] = {(): ()}
+    for cuts in of_sources:
+        longer: dict[tuple[int, ...], _Choice] = {}
+        for (leaves, choice), cut in product(choices.items(), cuts.items()):
+            if len(found := {*leaves, *cut[0]}) <= 3:
+                longer.setdefault(tuple(sorted(found)), (*choice, cut))
+        choices = longer
+    return choices
 
 
 def _undominated(cuts: Collection[tuple[int, ...]]) -> list[tuple[int, ...]]:

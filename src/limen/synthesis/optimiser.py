@@ -8,6 +8,7 @@ from limen.circuits.tabulation import tabulate
 from limen.circuits.threshold_graph import ThresholdGraph
 from limen.support import progress
 from limen.synthesis import depth_reduction
+from limen.synthesis.block_adders import in_blocks
 from limen.synthesis.candidates import (
     collapsed,
     distinct,
@@ -35,7 +36,7 @@ _TRIVIAL_UNITS, _TRIVIAL_WORK = 2, 250_000
 _ROUNDS, _LARGE_ROUNDS, _TEXTBOOK_ROUNDS = 12, 4, 2
 _PATIENCE = 5  # rounds without a gain
 _CHECKED_ROUNDS = (1, 5)  # after which the best graph must still have an easy proof
-_NARROW_SHARE, _RACING_SHARE, _POLISHING_SHARE = 2 / 3, 1 / 6, 1 / 12
+_NARROW_SHARE, _RACING_SHARE, _POLISHING_SHARE = 1 / 2, 1 / 6, 1 / 12
 _RACERS, _HANDICAP = 4, 2.5  # a start of more times the best one's units does not race
 _TWINNED_UNITS = 2_000  # a smaller graph is one piece, so two searches of it race instead
 _MOST_PRODUCTS = 20_000
@@ -87,7 +88,8 @@ def _starts(
         shapes.insert(0, Shape.LAYERED if constraints.layered else Shape.SHALLOW)
     mapped = distinct(graph for shape in shapes for graph in starts.from_gates(shape))
     plain = [merged(graph) for graph in mapped]
-    graphs = [collapsed(graph, constraints) for graph in plain]
+    blocks = [] if constraints.layered else [in_blocks(graph, constraints) for graph in plain]
+    graphs = [collapsed(graph, constraints) for graph in distinct(plain + blocks)]
 
     def twice_the_best() -> int:
         return 2 * min(len(graph.units) for graph in graphs)

@@ -1,9 +1,15 @@
 """The network under search: its units, their order, and their values on the sample rows."""
 
 from limen.support.jit import compilable
-from limen.synthesis.resubstitution.state import NO_ROOT, UNGUARDED, WINDOW, State, below, new_stamp
-
-NEVER = 1 << 30
+from limen.synthesis.resubstitution.state import (
+    NEVER,
+    NO_ROOT,
+    UNGUARDED,
+    WINDOW,
+    State,
+    below,
+    new_stamp,
+)
 
 
 @compilable

@@ -7,7 +7,6 @@ proposes weights that fit the sample rows, and the solver either proves them or 
 from limen.support.jit import compilable, unchecked
 from limen.synthesis.resubstitution import simplex
 from limen.synthesis.resubstitution.graph import (
-    NEVER,
     add_rows,
     build_care,
     connect,
@@ -23,6 +22,7 @@ from limen.synthesis.resubstitution.state import (
     CONNECTIONS,
     FAN_IN,
     JOURNAL,
+    NEVER,
     NO_ROOT,
     WINDOW,
     State,
@@ -179,7 +179,9 @@ def resolve(s: State, target: int, purpose: int, banned: int) -> bool:
     set_wanted(s, target, 0, s.rows)
     if purpose == SHAKE:
         _flip_free_row(s, target)
-    if purpose not in (REWIRE, SIMPLIFY) and simplex.contradictory(s):
+    # The divisors settle the target if they hold its own sources, or those of the banned one.
+    settled = purpose in (REWIRE, SIMPLIFY) or (purpose == REMOVE and not s.layered)
+    if not settled and simplex.contradictory(s):
         return False
     new = scratch_unit(s, 0)
     goal = _difference(s, target, new)

@@ -16,7 +16,7 @@ from limen.verify.stimuli import random_rows
 
 HEAVIEST = 4096  # so that no sum overflows 32 bits
 NO_DEADLINE = 1 << 28
-_LISTED_INPUTS, _SAMPLE_ROWS = 12, 2048
+_LISTED_INPUTS, _SAMPLE_ROWS = 12, 4096
 WIDEST_GUARDED = 16  # don't-cares of outputs are used only where every row can be listed
 
 

@@ -9,9 +9,9 @@ is stored. The column after the last holds the values, and the total cost among 
 """
 
 from limen.support.jit import compilable
-from limen.synthesis.resubstitution.graph import NEVER, add_up, connect, start_unit
+from limen.synthesis.resubstitution.graph import add_up, connect, start_unit
 from limen.synthesis.resubstitution.margin import has_margin
-from limen.synthesis.resubstitution.state import PATTERNS, State, below
+from limen.synthesis.resubstitution.state import NEVER, PATTERNS, State, below
 
 _SLACK = -1  # in place of a variable: a sample row's surplus
 _TINY, _HUGE = 1e-7, 1e100
@@ -46,8 +46,9 @@ def begin(s: State) -> None:
     s.costs[s.n_divisors] = _BIAS_COST
     for j in range(s.n_divisors + 1):
         s.nonbasic[j], s.prices[j], s.both_prices[j] = 2 * j, s.costs[j], 2 * s.costs[j]
-    s.prices[s.n_divisors + 1] = 0.0
-    s.n_basic = 0
+    s.n_basic, s.padded = 0, (s.n_divisors + 1 + s.vector) & -s.vector
+    for column in range(s.n_divisors + 1, s.padded):
+        s.prices[column] = s.new_row[column] = 0.0
 
 
 @compilable
@@ -83,17 +84,18 @@ def _violated(s: State, width: int) -> int:
             count += 1
     rows = min(_CHUNK, s.rows)
     enough = _ONE // 2 - _ONE // 32 - count  # half the gap, less what rounding may take
-    for _ in range(s.rows // rows):
-        start = s.chunk * rows
+    for _ in range(0, s.rows, rows):
+        start = s.chunk
         add_up(s, s.term_signals, s.term_weights, count, start, rows)
-        sums, want, least = s.sums[:rows], s.want[start:], NEVER * _CHUNK
+        sums, want, least = s.sums[:rows], s.want[start:], s.ceiling
         for i in range(rows):
-            surplus = (sums[i] + bias) * want[i] if want[i] else NEVER
-            least = min(least, surplus * _CHUNK + i)  # one minimum finds the row too
+            sums[i] = (sums[i] + bias) * want[i] + NEVER * (want[i] == 0)
+            least = min(least, sums[i])
         s.work += 10 + rows // 4
-        if least // _CHUNK < enough:
-            return start + least % _CHUNK
-        s.chunk = (s.chunk + 1) % (s.rows // rows)
+        for i in range(rows if least < enough else 0):
+            if sums[i] == least:
+                return start + i
+        s.chunk = start + rows if start + rows < s.rows else 0
     return -1
 
 
@@ -112,37 +114,36 @@ def _add_row(s: State, sample: int, width: int) -> None:
     entries[width] = sign
     for column in range(width):
         variable = s.nonbasic[column]
-        s.tableau[new, column] = entries[(variable >> 1) + 1] * _sign(variable)
-    s.tableau[new, width] = 0.0 if sign > 0 else -1.0
+        s.new_row[column] = entries[(variable >> 1) + 1] * _sign(variable)
+    s.new_row[width] = 0.0 if sign > 0 else -1.0
     for row in range(new):
         variable = s.basic[row]
-        _add_multiple(s, new, row, entries[(variable >> 1) + 1] * _sign(variable), width)
+        factor = entries[(variable >> 1) + 1] * _sign(variable)
+        for column in range(s.padded if factor else 0):
+            s.new_row[column] += factor * s.tableau[row, column]
+    for column in range(s.padded):
+        s.tableau[new, column] = s.new_row[column]
     s.basic[new] = _SLACK
     s.n_basic += 1
 
 
 @compilable
-def _add_multiple(s: State, target: int, source: int, factor: float, width: int) -> None:
-    if factor != 0:
-        for column in range(width + 1):
-            s.tableau[target, column] += factor * s.tableau[source, column]
-
-
-@compilable
 def _pivot(s: State, leaving: int, width: int) -> bool:
     """Bring in the variable that raises the leaving one at the least price. False if none does."""
+    for column in range(s.padded):
+        entry, price = s.tableau[leaving, column], s.prices[column]
+        mirrored = s.both_prices[column] - price
+        price = price if entry > 0 else mirrored
+        s.ratios[column] = price / abs(entry) if abs(entry) > _TINY else _HUGE
     entering, best = -1, _HUGE
     for column in range(width):
-        entry = s.tableau[leaving, column]
-        price = s.prices[column] if entry > 0 else s.both_prices[column] - s.prices[column]
-        ratio = price / abs(entry) if abs(entry) > _TINY else _HUGE
-        if ratio < best:
-            entering, best = column, ratio
+        if s.ratios[column] < best:
+            entering, best = column, s.ratios[column]
     s.work += width * (8 + s.n_basic // 2)
     variable = s.basic[leaving]
     both = 2 * _HUGE * _HUGE if variable == _SLACK else 2 * s.costs[variable >> 1]
     if both <= best:  # the weight's other part is the cheapest, so its sign changes
-        for column in range(width + 1):
+        for column in range(s.padded):
             s.tableau[leaving, column] = -s.tableau[leaving, column]
             s.prices[column] += both * s.tableau[leaving, column]
         s.basic[leaving] ^= 1
@@ -154,30 +155,32 @@ def _pivot(s: State, leaving: int, width: int) -> bool:
             s.tableau[row, entering] = -s.tableau[row, entering]
         s.prices[entering] = s.both_prices[entering] - s.prices[entering]
         s.nonbasic[entering] ^= 1
-    _exchange(s, leaving, entering, width)
+    _exchange(s, leaving, entering)
     s.both_prices[entering] = both
     return True
 
 
 @compilable
-def _exchange(s: State, leaving: int, entering: int, width: int) -> None:
+def _exchange(s: State, leaving: int, entering: int) -> None:
     scale = -1 / s.tableau[leaving, entering]
     s.tableau[leaving, entering] = -1.0
     price, s.prices[entering] = s.prices[entering], 0.0
-    for column in range(width + 1):
-        s.tableau[leaving, column] *= scale
-        s.prices[column] += price * s.tableau[leaving, column]
+    for column in range(s.padded):
+        s.new_row[column] = s.tableau[leaving, column] * scale
+        s.prices[column] += price * s.new_row[column]
     for row in range(s.n_basic):
-        if row != leaving:
-            factor = s.tableau[row, entering]
-            _add_multiple(s, row, leaving, factor, width)
-            s.tableau[row, entering] = factor * s.tableau[leaving, entering]
+        factor = s.tableau[row, entering]
+        for column in range(s.padded):
+            s.tableau[row, column] += factor * s.new_row[column]
+        s.tableau[row, entering] = -factor * scale
     s.basic[leaving], s.nonbasic[entering] = s.nonbasic[entering], s.basic[leaving]
     if s.basic[leaving] == _SLACK:  # a row that is met with room to spare is forgotten
         s.n_basic -= 1
         s.basic[leaving] = s.basic[s.n_basic]
-        for column in range(width + 1):
-            s.tableau[leaving, column] = s.tableau[s.n_basic, column]
+        for column in range(s.padded):
+            s.new_row[column] = s.tableau[s.n_basic, column]
+    for column in range(s.padded):
+        s.tableau[leaving, column] = s.new_row[column]
 
 
 @compilable
@@ -218,10 +221,12 @@ def leaves_margin(s: State, unit: int) -> bool:
 def _place_threshold(s: State, unit: int) -> bool:
     """Put it at one end of the gap between the sums of true and false rows, if there is a gap."""
     add_up(s, s.sources[unit], s.weights[unit], s.fan_in[unit], 0, s.rows)
-    sums, want, least_on, most_off = s.sums[: s.rows], s.want, NEVER, -NEVER
+    sums, want, ceiling, floor = s.sums[: s.rows], s.want, s.ceiling, s.floor
+    least_on, most_off = ceiling, floor
     for i in range(s.rows):
-        least_on = min(least_on, sums[i] if want[i] > 0 else NEVER)
-        most_off = max(most_off, sums[i] if want[i] < 0 else -NEVER)
+        total = sums[i]
+        least_on = min(least_on, total if want[i] > 0 else ceiling)
+        most_off = max(most_off, total if want[i] < 0 else floor)
     s.work += s.rows // 4
     if least_on == NEVER or most_off == -NEVER:
         start_unit(s, unit, int(least_on == NEVER))
