@@ -40,6 +40,7 @@ def bools(nets):
             fastest = min(runs, key=lambda run: best_time(partial(run, X[:8192]), 0, 2))
             assert np.array_equal(fastest(X), answer)
             peers.append(best_time(partial(fastest, X), 0, 2))
+        best_time(partial(net, X), 0.3)  # in which the planner moves on to straight-line code
         ours = best_time(partial(net, X), 0.2)
         one_row = [best_time(partial(run, X[:1]), 0.2) * 1e6 for run in (net, runs[0])]
         ratios.append(min(peers) / ours)
@@ -95,6 +96,7 @@ def against_onnxruntime(name, net, rows):
     X = X.astype({"tensor(float)": "f4", "tensor(bool)": bool}.get(port.type, float))
     theirs = partial(session.run, None, {port.name: X})
     assert np.allclose(net(X), theirs()[0], atol=1e-4)
+    best_time(partial(net, X), 0.2)  # in which the planner moves on to machine code
     ours, theirs = best_time(partial(net, X), 0.3), best_time(theirs, 0.3)
     row(name, f"{rows:,}", f"{theirs * 1e6:,.1f}", f"{ours * 1e6:,.1f}", f"{theirs / ours:.2f}")
 

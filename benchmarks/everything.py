@@ -1,7 +1,7 @@
 """Time every feature, in the library and as a command: python benchmarks/everything.py [WORD...]
 
-Words pick the jobs whose names hold them. Each figure comes from a process of its own, on one
-thread, and on inputs that are made anew.
+Words pick the jobs whose names hold them, and --usual takes only the middle of each job's three
+sizes. Each figure comes from a process of its own, on one thread, and on inputs that are made anew.
 """
 
 import os
@@ -53,11 +53,13 @@ def cells(job, n):
 
 if __name__ == "__main__":
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
-    os.environ["PYTHONPATH"] = str(Path(__file__).resolve().parent)
+    paths = [Path(__file__).resolve().parent, *filter(None, [os.environ.get("PYTHONPATH")])]
+    os.environ["PYTHONPATH"] = os.pathsep.join(map(str, paths))
     os.environ |= dict.fromkeys(("LIMEN_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
     print(f"limen --help: {min(measure([*LIMEN, '--help'])[0] for _ in range(5)):.2f} s")
     header("Job", "Size", "First call, s", "Later", "MB", "Command, s", "MB", "Peer, s", "Ratio")
-    for job in JOBS:
-        for size in job.sizes if any(word in job.name for word in sys.argv[1:] or [""]) else ():
+    words = [word for word in sys.argv[1:] if word != "--usual"] or [""]
+    for job in (job for job in JOBS if any(word in job.name for word in words)):
+        for size in job.sizes[1:2] if "--usual" in sys.argv else job.sizes:
             with tempfile.TemporaryDirectory() as folder, chdir(folder):
                 row(job.name, f"{size:,}", *cells(job, size))

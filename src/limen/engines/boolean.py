@@ -23,7 +23,7 @@ from limen.support.numbers import Array
 LOWERING_SECONDS = 4e-6  # a gate
 
 _MOST_FAN_IN, _MOST_DIMENSIONS = 16, 256  # of half-spaces. Past these, a matrix product is faster.
-_GRID_LINES, _GRID_ROWS, _GRID_BLOCK = 100, 1 << 18, 1 << 14
+_GRID_LINES, _GRID_ROWS, _GRID_BLOCK = 50, 1 << 18, 1 << 14
 _GRID_SAMPLE, _GRID_REACH = 1024, 1e100
 
 
