@@ -164,6 +164,11 @@ def test_bad_tables_and_options(text, options, complaint, cli, write):
     assert (status, out, err.count("\n"), complaint in err) == (2, "", 1, True), err
 
 
+def test_an_easy_table_has_no_leak(learn):
+    report = learn(ROOT / "examples" / "files" / "fruit.csv", "--rule", "perceptron")[0]
+    assert (report["leaks"], report["score"] > 0.9) == ([], True)
+
+
 def test_a_likelier_target_is_pointed_out(cli, write):
     path = write("a.csv", "label,p0,p1\n0,1,0\n1,0,1\n")
     assert "you may want --target label" in cli("learn", path, *QUICK)[2]

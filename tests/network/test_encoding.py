@@ -115,3 +115,8 @@ def test_a_damaged_encoding_is_refused(change):
     plain["columns"][1] |= change
     with pytest.raises(NetworkError, match="encoding must be"):
         limen.Network.from_layers([(np.ones((1, 8)), [0], "linear")], encoding=plain)
+
+
+@pytest.mark.parametrize("rows", [[[0, 1, 0, -2, 0.5, 0], [0, 0, 0, 3, 1, 0]], [[0, 0], [0, 0]]])
+def test_a_sparse_matrix_is_encoded_as_its_dense_copy(rows):
+    assert fit_encoding(sparse.csr_array(rows)) == fit_encoding(np.array(rows))

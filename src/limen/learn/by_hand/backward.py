@@ -131,7 +131,7 @@ def _require_differentiable(net: Network) -> None:
         if activation.record.derivative is None:
             raise NetworkError(
                 f"{excerpt(name)} is a {activation} unit, which has no gradient; "
-                "make it a sigmoid, as net.to_sigmoid(gain) does"
+                "make it a sigmoid, by net.to_sigmoid(gain) or `limen export NET --as sigmoid`"
             )
 
 

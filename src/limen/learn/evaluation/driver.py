@@ -168,7 +168,8 @@ def _names(data: Dataset) -> Sequence[str]:
 def _leaks(data: Dataset, encoding: Encoding, rows: Array, y: Array) -> list[str]:
     if len(_names(data)) < 2 or len(data) < splits.FEWEST_ROWS:
         return []
-    return leaking_columns(encoding, data.encode(encoding, rows), y[rows])
+    leaks = leaking_columns(encoding, data.encode(encoding, rows), y[rows])
+    return leaks if len(leaks) < len(encoding.columns) else []  # if all do, it is just easy
 
 
 def _score_without(
@@ -176,8 +177,6 @@ def _score_without(
 ) -> float | None:
     if not leaks:
         return None
-    if len(leaks) == len(data.encoding().columns):
-        return float(np.mean([_baseline(model, data.y, part) for part in parts]))
     fits = _fit_each(model, data.without(dict.fromkeys(leaks, "a leak")), parts)
     return float(np.mean([fit.score(part.scored) for fit, part in zip(fits, parts)]))
 

@@ -31,6 +31,7 @@ _FEW_CATEGORIES, _MOST_CATEGORIES, _COMMON_SHARE = 50, 256, 0.001
 _FEW_NUMBERS, _FEW_SLIPS, _SLIP_SHARE = 10, 3, 0.05
 # A large matrix is read a block at a time, and its centres and spreads come from a sample.
 _BLOCK_CELLS, _FEWEST_SAMPLE_ROWS = 1 << 18, 512
+_SPARSE_CELLS = 1 << 21  # that are not zero, in the sample of a sparse matrix
 
 
 def fit_encoding(data: Any, report: Reporter = note, rows: Any = _EVERY_ROW) -> Encoding:
@@ -174,23 +175,27 @@ def _matrix_columns(X: Any) -> Sequence[Column] | None:
         return None
     if X.ndim != 2 or 0 in X.shape:
         return None
-    low, high, bits = _sparse_ranges(X.tocsr()) if is_sparse else _ranges(X)
+    low, high, bits = _sparse_ranges(X.tocsc()) if is_sparse else _ranges(X)
     if not (np.isfinite(low).all() and np.isfinite(high).all()):
         if is_sparse:
             raise InputError("a sparse matrix must hold finite numbers")
         return None
     if is_sparse:
-        centre = _flat(X.mean(axis=0))
-        spread = np.sqrt(np.maximum(_flat(X.astype(float).power(2).mean(axis=0)) - centre**2, 0))
+        sample = _sample(X.tocsr(), _SPARSE_CELLS * X.shape[0] // max(1, X.nnz)).astype(float)
+        centre = _flat(sample.mean(axis=0))
+        spread = np.sqrt(np.maximum(_flat(sample.power(2).mean(axis=0)) - centre**2, 0))
     else:
-        count = max(_FEWEST_SAMPLE_ROWS, _BLOCK_CELLS // X.shape[1])
-        sample = X[np.random.default_rng(0).choice(len(X), count, False)] if len(X) > count else X
-        centre, spread = _centres_and_spreads(sample)
+        centre, spread = _centres_and_spreads(_sample(X, _BLOCK_CELLS // X.shape[1]))
     facts = zip(low.tolist(), high.tolist(), centre.tolist(), spread.tolist(), bits.tolist())
     return [
         NumberColumn(name=f"x{k}", position=k, low=a, high=b, centre=mean, spread=sd, bits=binary)
         for k, (a, b, mean, sd, binary) in enumerate(facts)
     ]
+
+
+def _sample(X: Any, count: int) -> Any:
+    rows, count = X.shape[0], max(_FEWEST_SAMPLE_ROWS, count)
+    return X[np.random.default_rng(0).choice(rows, count, False)] if rows > count else X
 
 
 def _ranges(X: Array) -> tuple[Array, Array, Array]:
@@ -206,8 +211,11 @@ def _ranges(X: Array) -> tuple[Array, Array, Array]:
 
 
 def _sparse_ranges(X: Any) -> tuple[Array, Array, Array]:
-    others = np.bincount(X.indices[(X.data != 0) & (X.data != 1)], minlength=X.shape[1])
-    return _flat(X.min(axis=0)), _flat(X.max(axis=0)), others == 0
+    """As `_ranges`, for a matrix that is stored by columns."""
+    low, high, bits = _flat(X.min(axis=0)), _flat(X.max(axis=0)), np.ones(X.shape[1], bool)
+    filled = np.flatnonzero(np.diff(X.indptr))
+    bits[filled] = np.logical_and.reduceat((X.data == 0) | (X.data == 1), X.indptr[filled])
+    return low, high, bits
 
 
 def _centres_and_spreads(values: Array) -> tuple[Array, Array]:
