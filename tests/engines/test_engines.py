@@ -261,13 +261,14 @@ def test_a_sparse_layer_of_many_units():
     assert "BLAS" in engines_agree(net, rows_for(net, 50))
 
 
-def test_lowering_by_diagram_and_by_adders():
+@pytest.mark.parametrize("fewest", [False, True])
+def test_lowering_by_diagram_and_by_adders(fewest):
     chance, X = random.Random(0), all_rows(14)
     for _ in range(90):
         top = chance.choice([2, 20, 10**6])
         weights = [chance.randint(-top, top) for _ in range(14)]
         threshold, gates = sum(chance.sample(weights, 7)), Gates(14)
-        literal = lower_threshold(gates, gates.inputs, weights, threshold)
+        literal = lower_threshold(gates, gates.inputs, weights, threshold, fewest)
         (table,) = gates.evaluate(input_tables(14), (1 << len(X)) - 1, [literal])
         assert np.array_equal(as_column(table, len(X)), X @ weights >= threshold)
 

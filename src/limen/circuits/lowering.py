@@ -46,18 +46,29 @@ def is_too_wide_for_gates(net: Network, effort: float = 1) -> bool:
     return False
 
 
-def lower_units(gates: Gates, net: Network, units: Iterable[int], literals: dict[int, int]) -> None:
+def lower_units(
+    gates: Gates, net: Network, units: Iterable[int], literals: dict[int, int], fewest: bool = False
+) -> None:
     """Add these units to the gates, and their signals' literals to `literals`."""
     for unit in units:
         sources, weights, threshold = whole_unit(net, unit)
         operands = [literals[source] for source in sources]
-        literals[len(net.inputs) + unit] = lower_threshold(gates, operands, weights, threshold)
+        literal = lower_threshold(gates, operands, weights, threshold, fewest)
+        literals[len(net.inputs) + unit] = literal
 
 
 def lower_threshold(
-    gates: Gates, literals: Sequence[int], weights: Sequence[int], threshold: int
+    gates: Gates,
+    literals: Sequence[int],
+    weights: Sequence[int],
+    threshold: int,
+    fewest: bool = False,
 ) -> int:
-    """The literal of: the weighted sum of `literals` is at least `threshold`."""
+    """The literal of: the weighted sum of `literals` is at least `threshold`.
+
+    Provers reason better about a diagram, so it is kept unless adders are clearly smaller. With
+    `fewest`, only the number of gates counts.
+    """
     merged: dict[int, int] = defaultdict(int)
     for literal, weight in zip(literals, weights):
         if literal & 1:
@@ -79,7 +90,7 @@ def lower_threshold(
     sizes = tuple(weight // common for weight, _ in terms)
     operands = [literal for _, literal in terms]
     threshold = -(-threshold // common)
-    diagram = decision_diagram(sizes, threshold)
+    diagram = decision_diagram(sizes, threshold, fewest)
     before = len(gates)
     if diagram is None:
         result = _adder_tree(gates, operands, sizes, threshold)
@@ -94,13 +105,17 @@ def lower_threshold(
 
 
 @lru_cache(maxsize=1 << 14)
-def decision_diagram(weights: tuple[int, ...], threshold: int) -> Diagram | None:
-    """The reduced diagram for positive weights, or None if an adder tree is clearly smaller.
+def decision_diagram(
+    weights: tuple[int, ...], threshold: int, fewest: bool = False
+) -> Diagram | None:
+    """The reduced diagram for positive weights, or None if an adder tree is better.
 
     Each node serves a whole interval of remaining thresholds (Abío and others, 2012), so the
     work is in proportion to the result.
     """
-    most = 16 + 4 * sum(weight.bit_count() for weight in weights)
+    # A step is two gates. A bit of a weight is five, which units with the same terms share.
+    bits = sum(weight.bit_count() for weight in weights)
+    most = 2 * bits if fewest else 16 + 4 * bits
     rest = [*reversed(list(accumulate(reversed(weights)))), 0]
     # For each input, (highest, lowest, slot) of the intervals found so far, in order.
     known = [[(0, -math.inf, 1), (math.inf, total + 1, 0)] for total in rest]

@@ -30,10 +30,12 @@ _GRID_SAMPLE, _GRID_REACH = 1024, 1e100
 def gates_of(net: Network, given: Sequence[int]) -> GateProgram:
     """The network's exactly decided units as gates, whose inputs are the `given` signals."""
 
+    fewest = net.is_boolean  # a shape's grid settles more of its cells through diagrams
+
     def lower() -> tuple[Gates, list[int]]:
         gates = Gates(len(given))
         literals = dict(zip(given, gates.inputs))
-        lower_units(gates, net, np.flatnonzero(net.logical).tolist(), literals)
+        lower_units(gates, net, np.flatnonzero(net.logical).tolist(), literals, fewest)
         return gates, [literals[signal] for signal in net.output_signals]
 
     size = guess_gates(net)

@@ -83,7 +83,7 @@ class ClockedEngines:
         literals = list(gates.inputs)
         for sources, weights, threshold in self._units:
             operands = [literals[source] for source in sources]
-            literals.append(lower_threshold(gates, operands, weights, threshold))
+            literals.append(lower_threshold(gates, operands, weights, threshold, fewest=True))
         return gates, [literals[place] for place in self._results]
 
     def _run_integers(self, X: Array, past: Array, tick: int, Y: Array) -> None:
