@@ -180,7 +180,8 @@ def _shrunk(
                 return safe, safe
             else:
                 rounds.careful, best, racing = True, safe, [safe]
-    return best, safe
+    # The search wanders at equal size. If that gained nothing, the start is the plainer network.
+    return min(graphs[0], best, key=size), safe
 
 
 def _polished(
