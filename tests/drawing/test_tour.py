@@ -14,6 +14,7 @@ from limen.gallery.tour.chapters import CHAPTERS, TITLE
 from limen.gallery.trials import TRIALS
 
 TOURED = [name for chapter in CHAPTERS for name in chapter.names.split()]
+BUILT = [name for name in gallery.names() if gallery.get(name).build_options is not None]
 CLASSICS = """and or not xor xor-2 formula majority parity bain-groupings bain-intensity
 mp-delay mp-or mp-and mp-and-not heat-cold latch counter tape a-type
 half-plane sigmoid pentagon hexagon two-pentagons circle figure pulse curve bump
@@ -103,12 +104,14 @@ def test_the_tour_on_a_phone(visit, demo):
         page.locator("nav summary", has_text=gallery.get(name).title).wait_for()
         assert page.locator("nav").bounding_box()["y"] == 0
         assert 0 < page.locator(f"#{name} .face").bounding_box()["y"] < 400
-    faces = {"include": ["nav", ".ways", ".face"]}
-    found = Axe().run(page, faces, {"resultTypes": ["violations"]})
+    # The usual panels are checked in the workbench, and here they would take most of the time.
+    usual = page.locator(".picture, .inspector, .controls > :not(.face)")
+    usual.evaluate_all("(all) => all.forEach((panel) => panel.remove())")
+    found = Axe().run(page, options={"resultTypes": ["violations"]})
     assert not found.violations_count, found.generate_report()
 
 
-@pytest.mark.parametrize("name", ["xor", "counter", "two-pentagons", "generator", "hopfield"])
+@pytest.mark.parametrize("name", [*BUILT, "xor", "parity", "hopfield"])
 def test_a_machines_command_makes_it(cli, name):
     _, out, _ = cli(*shlex.split(gallery.get(name).command)[1:])
     assert limen.Network.parse(out) == gallery.get(name).network

@@ -70,6 +70,7 @@ def contents(
     plotted = not switched and not (face and len(net.inputs) > 2 and domain is None)
     grid, shapes = _plot(net, spec, known, domain) if plotted else (None, None)
 
+    start: dict[str, Any]
     if net.meaning.vocabulary is not None:
         start = {"rows": [[0] * len(net.inputs)], "start": 0, "passages": passages(net, inputs)}
     else:
@@ -78,7 +79,7 @@ def contents(
         start = _start(net, inputs, verdict and verdict["witness"], grid, shapes)
     limits.require(len(start["rows"]), MOST_TICKS, "rows of inputs for the explorer")
     labels = None if isinstance(spec, Function) else description.labels(net)
-    data = start | {
+    data: dict[str, Any] = start | {
         "name": name,
         "compact": compact,
         "live": live,

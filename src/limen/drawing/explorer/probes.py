@@ -42,7 +42,8 @@ class ProbeGrid:
         """Every probe, with the first input changing fastest. A slice has no fixed probes."""
         if len(self.probes) > 2:
             return None
-        return np.column_stack([each.ravel() for each in np.meshgrid(*self.probes)])  # type: ignore[arg-type]
+        axes = [np.array(each, float) for each in self.probes]
+        return np.column_stack([each.ravel() for each in np.meshgrid(*axes)])
 
     def as_data(self) -> dict[str, Any]:
         square = len(self.box) == 2 and window.true_to_scale(np.array(self.box))

@@ -1,6 +1,7 @@
 """What the page marks outputs against: a specification's gates or values, and its verdict."""
 
 import math
+from collections.abc import Sequence
 from contextlib import suppress
 from numbers import Real
 from typing import Any
@@ -100,6 +101,8 @@ def _gates(net: Network, spec: Logic | Pattern) -> dict[str, Any] | None:
         circuit, alphabet = Circuit.of(automaton), net.alphabet and automaton.alphabet
     if len(circuit.graph.units) > _MOST_GATES:
         return None
+    inputs: Sequence[int]
+    outputs: Sequence[int]
     if alphabet:  # the two may part the characters differently, so each reads the text itself
         inputs, outputs = [], [net.outputs.index("match") if "match" in net.outputs else 0]
     else:
