@@ -273,6 +273,15 @@ def test_lowering_by_diagram_and_by_adders(fewest):
         assert np.array_equal(as_column(table, len(X)), X @ weights >= threshold)
 
 
+def test_every_engine_runs_the_xor_gates_of_an_adder_tree():
+    chance = np.random.default_rng(0)
+    weights = chance.integers(-255, 256, (2, 40))
+    net = Network.from_layers([(weights, -weights.sum(axis=1) // 2, "threshold")])
+    net = Network.parse(str(net).replace("real inputs", "inputs"))
+    assert any(is_xor for is_xor, _, _ in net._runner._gates.lowered[0].nodes[41:])
+    assert set(engines_agree(net, chance.random((300, 40)) < 0.5)) >= SLICED
+
+
 def test_a_majority_of_1001():
     net = Network.from_layers([(np.ones((1, 1001)), -501, "threshold")], real=False)
     X = rows_for(net, 500)
