@@ -10,6 +10,7 @@ from conftest import CORPUS, absent
 from limen import Network, Property, check
 from limen.network import reference
 from limen.properties.ranges import bounds
+from limen.support import limits
 from limen.verify.bounding import case_search, duals, linear_program, splitting
 
 SHAPES = [
@@ -233,3 +234,17 @@ def test_a_commands_ranges_need_no_names(domain, status, cli, write):
 def test_a_large_network_asks_for_a_range_at_once():
     with pytest.raises(limen.OptionError, match="give a range for x0"):
         check(network_of(random_layers(0, (5, 50, 50, 1))), Property("y0 <= 4"))
+
+
+def test_a_long_chain_of_xors():
+    parity = " ^ ".join(f"(out >= {k})" for k in range(40))
+    assert check(LARGER, Property(parity, (6.1, 6.9)))
+    at = check(LARGER, Property(parity, (6.1, 7.9))).counterexample.inputs
+    assert max(at.values()) >= 7
+
+
+def test_logic_that_multiplies_out_without_end_is_refused(monkeypatch):
+    monkeypatch.setattr(limits, "PROPERTY_CASES", 500)
+    lines = [f"c{k + 1} = c{k} & x > {k} | c{k} & y > {k}" for k in range(60)]
+    with pytest.raises(limen.LimitError, match="cases in a property"):
+        check(LARGER, Property("; ".join(["c0 = out > 0", *lines, "c60"]), SQUARE))

@@ -87,3 +87,9 @@ def test_limen_decides_the_properties_that_it_exports(answer, tmp_path):
     limen.export(net, tmp_path / "p.vnnlib", answer=answer)
     verdict = check(net.to_relu(), limen.read(tmp_path / "p.vnnlib"))
     assert verdict.status == {"sat": "refuted", "unsat": "proved"}[answer]
+
+
+def test_a_product_of_signals_is_refused_at_its_line(write):
+    spec = limen.read(write("p.vnnlib", HEAD + BOX + "(assert (>= (* X_0 Y_0) 1))"))
+    with pytest.raises(limen.ReadError, match=r"p\.vnnlib, line 8: .*not linear"):
+        check(NET, spec)

@@ -7,6 +7,7 @@ from typing import final
 
 from limen.network.network import Network
 from limen.support.errors import NetworkError, counted, excerpt, listed, located
+from limen.support.files import FilePath
 from limen.syntax.trees import Definition
 from limen.verify.bounding.formulas import Term, as_truth, interpret
 from limen.verify.bounding.logic import Truth
@@ -23,13 +24,14 @@ class Conditions:
     lines: tuple[Definition, ...]  # one without a name is a condition
     title: str  # how a counterexample speaks of it
     counts: tuple[int, int] | None = None  # of inputs and outputs, where they go by position
+    path: FilePath | None = None
 
     def truth(self, query: Query, look_up: Callable[[str], Term]) -> Truth:
         """Whether they hold, given the value of each signal's name."""
         defined: dict[str, Term] = {}
         truths = []
         for line in self.lines:
-            with located(line=line.line or None):
+            with located(self.path, line.line or None):
                 value = interpret(query, line.values[0], lambda n: defined.get(n) or look_up(n))
                 if line.names:
                     defined[line.names[0]] = value

@@ -3,6 +3,7 @@
 from limen.support.errors import LimitError
 
 FILE_BYTES = 1 << 30  # a specification or a network; tables that stream have no limit
+PROPERTY_CASES = 50_000  # in which a property holds or fails, with its logic multiplied out
 PROPERTY_BYTES = 1 << 25  # a VNN-LIB file: room for a box around a picture of 224 by 224 by 3
 SIGNALS = 10_000_000
 PORTS = 1_000_000  # inputs and outputs that a header may claim

@@ -7,6 +7,7 @@ hold. X_0, X_1, ... are the network's inputs and Y_0, Y_1, ... its outputs, in o
 import math
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -40,18 +41,19 @@ def read_vnnlib(path: files.FilePath) -> Conditions:
     with located(path):
         with files.opened(path) as file:
             data = files.read_rest(file, limits.PROPERTY_BYTES)
-        return parse_vnnlib(files.as_text(data))
+        return replace(parse_vnnlib(files.as_text(data)), path=path)
 
 
 def parse_vnnlib(text: str) -> Conditions:
     """The property in the text of a file."""
     declared: set[str] = set()
-    assertions: list[Expression] = []
+    assertions: list[Definition] = []
     for line, (command, *rest) in _commands(text, declared):
         if command in ("declare-const", "declare-fun"):
             declared.add(_declared(rest, line))
         elif command == "assert" and len(rest) == 1:
-            assertions.append(_operand(rest[0], declared, line))
+            value = _operand(rest[0], declared, line)
+            assertions.append(Definition((f"assertion {len(assertions)}",), (value,), (), line))
         elif command not in _IGNORED:
             raise ReadError(_NO_COMMAND, line)
     if not assertions:
@@ -60,8 +62,9 @@ def parse_vnnlib(text: str) -> Conditions:
     wanted = (f"{letter}_{k}" for letter, count in zip("XY", counts) for k in range(count))
     if missing := [name for name in wanted if name not in declared]:
         raise ReadError(f"{listed(missing)} must be declared, since later ones are")
-    safe = Definition((), (Apply("call", ("nand",), tuple(assertions)),), ())
-    return Conditions((safe,), "the property", (counts[0], counts[1]))
+    every = tuple(Name(assertion.names[0]) for assertion in assertions)
+    safe = Definition((), (Apply("call", ("nand",), every),), ())
+    return Conditions((*assertions, safe), "the property", (counts[0], counts[1]))
 
 
 def _commands(text: str, declared: set[str]) -> Iterator[_Form]:

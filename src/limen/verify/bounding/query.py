@@ -13,6 +13,7 @@ import numpy as np
 
 from limen.network.activations import Activation
 from limen.network.network import Network
+from limen.support import limits
 from limen.support.errors import NetworkError
 from limen.support.numbers import FLOAT_INTEGERS, Exact, as_float, exact, whole_multiples
 from limen.syntax.linear import Linear, total
@@ -31,6 +32,7 @@ from limen.verify.bounding.relaxations import (
 Amount = Linear[int]  # a constant plus a weighted sum of signals
 
 _MOST_CASES = 256  # that a conjunction may multiply out to; past it, units do the logic
+_MOST_XOR_CASES = 4
 _MOST_UNFOLDINGS = 50  # of a comparison into one on an earlier unit
 # By which a condition on a count is met. A relaxation may use all of it, so it is small.
 _CONDITION_CLEARANCE = Fraction(1, 256)
@@ -235,13 +237,22 @@ class Query:
         holds = [truth.holds for truth in truths]
         if math.prod(map(len, holds)) > _MOST_CASES and sum(len(each) > 1 for each in holds) > 1:
             holds = [cases if len(cases) == 1 else self._as_one_case(cases) for cases in holds]
-        return Truth(every(holds), some([truth.fails for truth in truths]))
+        fails = [truth.fails for truth in truths]
+        branches = sum(len(cases) for cases in fails if len(cases) > 1)  # a large box has none
+        limits.require(branches, limits.PROPERTY_CASES, "cases in a property")
+        return Truth(every(holds), some(fails))
 
     def any_of(self, truths: Sequence[Truth]) -> Truth:
         return ~self.all_of([~truth for truth in truths])
 
     def differ(self, first: Truth, second: Truth) -> Truth:
-        """Exclusive or."""
+        """Exclusive or. A chain of them would double its cases at each step, so units take over."""
+        first, second = (
+            Truth(*map(self._as_one_case, (each.holds, each.fails)))
+            if min(len(each.holds), len(each.fails)) > _MOST_XOR_CASES
+            else each
+            for each in (first, second)
+        )
         holds = self.any_of([self.all_of([first, ~second]), self.all_of([~first, second])]).holds
         fails = self.any_of([self.all_of([first, second]), self.all_of([~first, ~second])]).holds
         return Truth(holds, fails)
