@@ -6,6 +6,7 @@ FOLDER holds ONNX networks, VNN-LIB properties and an answers.csv with the colum
 and answer (sat, unsat or open). Times are CPU time, and include reading both files.
 
 With --marabou, the command Marabou on PATH then takes the same instances, in a random order.
+It comes with maraboupy, which needs an environment of its own with an older Python, such as 3.11.
 --enough 20 stops it once it has taken 20 times as long as limen took for them all.
 """
 
@@ -18,6 +19,7 @@ import statistics
 import subprocess
 import sys
 import time
+import timeit
 from pathlib import Path
 from typing import NamedTuple
 
@@ -78,6 +80,19 @@ def by_marabou(instance: Instance, limit: int) -> Result:
     return Result(instance, answer[0] if answer else "unknown", min(spent() - start, limit))
 
 
+def start_up(results: list[Result]) -> str:
+    """The command on the instance of median time, beside the imports that it cannot avoid."""
+
+    def least_seconds(*arguments: object) -> float:
+        command = [sys.executable, *map(str, arguments)]
+        return min(timeit.repeat(lambda: subprocess.run(command, capture_output=True), number=1))
+
+    usual = sorted(results, key=lambda result: result.seconds)[len(results) // 2].instance
+    whole = least_seconds("-m", "limen", "check", usual.network, "--spec", usual.spec)
+    imports = least_seconds("-c", "import onnx, numba")
+    return f"The command on {usual}: {whole:.2f} s; importing onnx and Numba: {imports:.2f} s"
+
+
 def total(results: list[Result]) -> float:
     return sum(result.seconds for result in results)
 
@@ -112,6 +127,7 @@ def main() -> int:
     parser.add_argument("--only", default="", help="a pattern for 'network property answer'")
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--time-limit", type=float, default=60, help="on the clock, for limen")
+    parser.add_argument("--start-up", action="store_true", help="time the command, on the clock")
     parser.add_argument("--marabou", action="store_true")
     parser.add_argument("--marabou-limit", type=int, default=30, metavar="CPU_SECONDS")
     parser.add_argument("--enough", type=float, default=float("inf"), metavar="RATIO")
@@ -127,6 +143,8 @@ def main() -> int:
         if result.is_wrong or result.answer == "unknown" or result.seconds > options.show:
             print(result, flush=True)
     print(summary("limen", ours), flush=True)
+    if options.start_up:
+        print(start_up(ours), flush=True)
     if options.marabou:
         compare(ours, options.marabou_limit, options.enough, options.seed)
     return int(any(result.is_wrong for result in ours))

@@ -86,7 +86,7 @@ def stay_within(
     first: LayerGraph, second: LayerGraph, box: Array, tolerance: float, allowance: Allowance
 ) -> bool:
     """Whether two graphs' last sums could be proved this close. Raises `BudgetSpent`."""
-    points = np.random.default_rng(0).uniform(*box, (_SAMPLES, box.shape[1]))
+    points = np.random.default_rng(0).uniform(box[0], box[1], (_SAMPLES, box.shape[1]))
     if (joined := _joined(first, second, first.sums(points), second.sums(points))) is None:
         return False
     graph, changes = joined
