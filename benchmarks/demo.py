@@ -24,4 +24,5 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         for run in ("first", "second"):
             times = moments(scratch)
-            row(run, times[-1] - times[0], max(b - a for a, b in pairwise(times)))
+            silence = max(b - a for a, b in pairwise(times))
+            row(run, f"{times[-1] - times[0]:.1f}", f"{silence:.1f}")
