@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 IMAGE_ENDINGS = (".png", ".bmp", ".gif", ".jpg", ".jpeg", ".pbm", ".pgm", ".tif", ".tiff", ".webp")
 APPROXIMATED_ENDINGS = (".region", ".svg", *IMAGE_ENDINGS)  # those that take a tolerance
 ENDINGS = (".geojson", ".json", ".wkt", *APPROXIMATED_ENDINGS)
-TABLE_KINDS = ("vertices", "points")
 NO_TOLERANCE = "a tolerance applies to balls, curves and images; this region is exact"
 
 _WKT = re.compile(
@@ -38,7 +37,7 @@ def has_wkt_column(path: FilePath) -> bool:
 def read_region(
     path: FilePath, kind: str | None, label: str | None, tolerance: float | None
 ) -> Body:
-    """`kind` is one of TABLE_KINDS for a table. Each reader loads its own libraries."""
+    """`kind` is "vertices" or "points" for a table. Each reader loads its own libraries."""
     ending = Path(path).suffix.lower()
     if tolerance is not None and ending not in APPROXIMATED_ENDINGS:
         raise OptionError(NO_TOLERANCE)
