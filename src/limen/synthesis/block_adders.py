@@ -14,24 +14,24 @@ from limen.synthesis.constraints import Constraints
 from limen.synthesis.resubstitution.search import Search
 
 
-class _Block(NamedTuple):
+class _BinarySum(NamedTuple):
     """The terms add up to the binary number that the digits spell. All are literals."""
 
     terms: list[tuple[int, int]]
     digits: list[int]  # the lowest first, and the carry last
 
-    def negated(self) -> _Block:
+    def negated(self) -> _BinarySum:
         """Adding is self-dual: negated operands give negated digits."""
         terms = [(literal ^ 1, weight) for literal, weight in self.terms]
-        return _Block(terms, [digit ^ 1 for digit in self.digits])
+        return _BinarySum(terms, [digit ^ 1 for digit in self.digits])
 
-    def below(self, adder: _Block) -> _Block:
+    def below(self, adder: _BinarySum) -> _BinarySum:
         """With one more full adder on top, which reads this block's carry in either polarity."""
         *digits, carry = self.digits
         if (carry, 1) not in adder.terms:
             adder = adder.negated()
         terms = [(literal, 1 << len(digits)) for literal, _ in adder.terms if literal != carry]
-        return _Block(self.terms + terms, digits + adder.digits)
+        return _BinarySum(self.terms + terms, digits + adder.digits)
 
     def units(self) -> dict[int, ThresholdGate]:
         units, rest = {}, list(self.terms)
@@ -49,7 +49,7 @@ def in_blocks(graph: ThresholdGraph, constraints: Constraints) -> ThresholdGraph
     """
     readers, outputs = graph.readers(), {output >> 1 for output in graph.outputs}
     changed: dict[int, ThresholdGate] = {}
-    ending_in: dict[int, _Block] = {}  # by the signal of their carry
+    ending_in: dict[int, _BinarySum] = {}  # by the signal of their carry
     for adder in _adders(graph, readers):
         block = adder
         for source in (literal >> 1 for literal, _ in adder.terms):
@@ -65,7 +65,7 @@ def in_blocks(graph: ThresholdGraph, constraints: Constraints) -> ThresholdGraph
     return graph.with_units(graph.units | changed).tidied() if changed else graph
 
 
-def _adders(graph: ThresholdGraph, readers: dict[int, list[int]]) -> Iterator[_Block]:
+def _adders(graph: ThresholdGraph, readers: dict[int, list[int]]) -> Iterator[_BinarySum]:
     """The full and half adders whose digit no unit reads, in order."""
     for signal, unit in graph.units.items():
         sizes, need = unit.positive()
@@ -77,5 +77,5 @@ def _adders(graph: ThresholdGraph, readers: dict[int, list[int]]) -> Iterator[_B
         digit = ThresholdGate.of([*terms, (2 * signal, -2)], 1)
         for reader in readers[signal]:
             if not readers[reader] and graph.units[reader] in (digit, digit.negated()):
-                yield _Block(terms, [2 * reader + (graph.units[reader] != digit), 2 * signal])
+                yield _BinarySum(terms, [2 * reader + (graph.units[reader] != digit), 2 * signal])
                 break

@@ -25,7 +25,7 @@ _Names = Annotated[list[str], Meta(min_length=1, max_length=limits.TABLE_COLUMNS
 Coordinate = Annotated[float, Meta(ge=-limits.COORDINATE, le=limits.COORDINATE)]
 
 
-class Reading(TypedDict, total=False):
+class ReadOptions(TypedDict, total=False):
     """The options of `limen.read` that the page offers."""
 
     kind: Literal["logic", "vertices", "points", "function"]
@@ -116,7 +116,7 @@ def _shape(rings: list[list[tuple[Coordinate, Coordinate]]]) -> Task:
     return _region(shapely.to_wkt(shape, rounding_precision=-1))
 
 
-def _file(uploads: Uploads, file: Upload, reading: Reading) -> Task:
+def _file(uploads: Uploads, file: Upload, reading: ReadOptions) -> Task:
     path = uploads.path(file)
     options = [word for name, value in reading.items() for word in (f"--{name}", str(value))]
     return Task(api.read(path, **reading), [path.name, *options])
