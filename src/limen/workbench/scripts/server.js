@@ -21,12 +21,7 @@ export class Refusal extends Error {
 }
 
 /** What a job sent in base 64. */
-export function bytes(packed) {
-  const text = atob(packed);
-  const values = new Uint8Array(text.length);
-  for (let k = 0; k < text.length; k++) values[k] = text.charCodeAt(k);
-  return values;
-}
+export const bytes = (packed) => Uint8Array.fromBase64(packed);
 
 export const wasCancelled = (error) => error.name === "AbortError";
 

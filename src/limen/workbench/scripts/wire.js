@@ -11,7 +11,7 @@ import { unitTools } from "./unit_tools.js";
 import { change, edit, endGesture, keep, onChange, work } from "./work.js";
 
 const NOTHING_YET = "inputs: a, b\ny = 0 >= 1\noutputs: y";
-const TYPING_PAUSE = 60; // milliseconds
+const TYPING_PAUSE = 20; // milliseconds
 const LONGEST_TEXT = 500_000; // characters that a box can hold without slowing the page
 
 function taskCard(app) {

@@ -1,11 +1,10 @@
 // The plane: the network's answers under the points, which the pointer paints and rubs out.
 
-import { Chart, channels, paint } from "../../../drawing/explorer/scripts/chart.js";
+import { Chart } from "../../../drawing/explorer/scripts/chart.js";
 import { html, refill, svg } from "../../../drawing/explorer/scripts/elements.js";
 import { key } from "../../../drawing/explorer/scripts/labels.js";
 import { brief } from "../../../drawing/explorer/scripts/numbers.js";
-import { bytes } from "../server.js";
-import { ABOVE, BELOW, paintMap, shade } from "./shades.js";
+import { ABOVE, BELOW, paintAnswers, paintMap, wipe } from "./shades.js";
 
 export const PAINTS = { A: BELOW, B: ABOVE, C: "#009e73" };
 const PLANE = {
@@ -25,6 +24,7 @@ export class Boundary {
   #frame = null;
   #drawn = ""; // what the dots show
   #axes = "";
+  #keyed = "";
   #last = null;
 
   /** `painted()` hears of each change to `state.points`. */
@@ -85,13 +85,9 @@ export class Boundary {
     if (axes !== this.#axes) chart.frame(box, names);
     this.#axes = axes;
     this.#dots();
-    if (!frame) paint(chart.pictures.shade, 1, 1, () => null);
+    if (!frame) wipe(chart.pictures.shade);
     else if (unit) paintMap(chart.pictures.shade, frame.mapSide, unit.map, 1.1);
-    else {
-      const [kinds, sure, paints] = [bytes(frame.kinds), bytes(frame.sure), colours.map(channels)];
-      const colour = (k) => shade(paints[kinds[k]], state.sharp ? 115 : 0.47 * sure[k]);
-      paint(chart.pictures.shade, frame.side, frame.side, colour);
-    }
+    else paintAnswers(chart.pictures.shade, frame, state.sharp);
     const ring = frame?.step?.place;
     const around = ring && { class: "ring", cx: chart.toX(ring[0]), cy: chart.toY(ring[1]), r: 11 };
     refill(chart.notes, around && svg("circle", around));
@@ -110,6 +106,8 @@ export class Boundary {
       [`where ${unit?.name} is high`, "block", ABOVE],
       ["low", "block", BELOW],
     ];
-    refill(this.#legend, key(unit ? about : [...entries, test, pieces]));
+    const legend = unit ? about : [...entries, test, pieces];
+    if (String(legend) !== this.#keyed) refill(this.#legend, key(legend));
+    this.#keyed = String(legend);
   }
 }

@@ -1,18 +1,26 @@
 // The network while it learns: a map inside each unit, and weights as the widths of wires.
 
-import { button, html, refill, svg } from "../../../drawing/explorer/scripts/elements.js";
+import { button, html, refill } from "../../../drawing/explorer/scripts/elements.js";
 import { key } from "../../../drawing/explorer/scripts/labels.js";
 import { brief } from "../../../drawing/explorer/scripts/numbers.js";
 import { refillKeepingFocus } from "../controls.js";
 import { ABOVE, BELOW, paintMap } from "./shades.js";
+import { wires } from "./wires.js";
 
-const WIDEST_WIRE = 3.5;
-const STRONG = 2; // a weight this large is the widest, unless its layer has a larger one
+/** A unit's place, in shares of the picture. Each column is spread about the middle. */
+function placeOf(columns, k, row) {
+  const count = columns[k].units.length;
+  const pitch = Math.min(1 / count, 2 / rowsOf(columns));
+  return [(k + 0.5) / columns.length, 0.5 + pitch * (row + 0.5 - count / 2)];
+}
+
+const rowsOf = (columns) => Math.max(4, ...columns.map(({ units }) => units.length));
 
 /** `resize(layer, by)` changes a hidden layer. `point` and `choose` get a unit's [column, row]. */
 export function layers(resize, point, choose) {
   const picture = html("div", { class: "layers" });
-  let [shape, maps, nodes, wires] = ["", [], [], []];
+  const lines = wires();
+  let [shape, maps, nodes] = ["", [], []];
 
   const heading = (columns, k) => {
     const { count } = columns[k];
@@ -25,23 +33,6 @@ export function layers(resize, point, choose) {
     return html("div", { class: "heading" }, fewer, html("span", {}, count), more);
   };
   const build = (columns) => {
-    const rows = Math.max(4, ...columns.map(({ units }) => units.length));
-    // Each column is spread about the middle. Places are in hundredths of the picture.
-    const x = (k) => (100 * (k + 0.5)) / columns.length;
-    const y = (k, row) => {
-      const count = columns[k].units.length;
-      const pitch = Math.min(rows / count, 2);
-      return 50 + (100 * pitch * (row + 0.5 - count / 2)) / rows;
-    };
-    const wire = (k, row, source) => {
-      const [left, right, from, to] = [x(k - 1), x(k), y(k - 1, source), y(k, row)];
-      const middle = (left + right) / 2;
-      return svg(
-        "path",
-        { d: `M${left},${from}C${middle},${from} ${middle},${to} ${right},${to}` },
-        svg("title"),
-      );
-    };
     const node = (k, row, { name, fixed }) => {
       const attend = {
         onpointerenter: () => point([k, row]),
@@ -51,23 +42,20 @@ export function layers(resize, point, choose) {
       };
       const named = k === 0 || k === columns.length - 1;
       const about = { class: "node", "aria-label": `Map of ${name}`, title: name, ...attend };
-      const place = { style: `left: ${x(k)}%; top: ${y(k, row)}%` };
+      const [x, y] = placeOf(columns, k, row);
+      const place = { style: `left: ${100 * x}%; top: ${100 * y}%` };
       const value = fixed !== null && html("small", {}, brief(fixed));
       const content = [maps[k][row], value, named && html("span", {}, name)];
       return button(content, () => choose([k, row]), { ...about, ...place });
     };
     maps = columns.map(({ units }) => units.map(() => html("canvas")));
-    wires = columns.map(({ units }, k) =>
-      units.map(({ weights }, row) => weights.map((_, source) => wire(k, row, source))),
-    );
     const rest = columns.map(({ count, units }) =>
       html("span", { class: "aside" }, count > units.length && `+${count - units.length}`),
     );
-    const spread = { viewBox: "0 0 100 100", preserveAspectRatio: "none", "aria-hidden": "true" };
     nodes = columns.map(({ units }, k) => units.map((unit, row) => node(k, row, unit)));
     const roomy =
       columns[0].units.some(({ name }) => name.length > 2) && columns[0].units.length > 4;
-    picture.style.cssText = `--columns: ${columns.length}; --rows: ${rows * (roomy ? 1.3 : 1)}`;
+    picture.style.cssText = `--columns: ${columns.length}; --rows: ${rowsOf(columns) * (roomy ? 1.3 : 1)}`;
     refill(
       picture,
       html(
@@ -75,7 +63,7 @@ export function layers(resize, point, choose) {
         { class: "row" },
         columns.map((_, k) => heading(columns, k)),
       ),
-      html("div", { class: "field" }, svg("svg", spread, wires), nodes),
+      html("div", { class: "field" }, lines.element, nodes),
       html("div", { class: "row" }, rest),
     );
   };
@@ -85,23 +73,17 @@ export function layers(resize, point, choose) {
       columns.map(({ count, units }) => [count, units.map((u) => [u.name, u.fixed])]),
     );
     if (now !== shape) refillKeepingFocus(picture, () => build(columns));
+    const words = `Point at a unit for its map${editable ? "; press it for its weights" : ""}.`;
+    if (help.textContent !== words) help.textContent = words;
     shape = now;
-    help.textContent = `Point at a unit for its map${editable ? "; press it for its weights" : ""}.`;
     columns.forEach(({ units }, k) => {
-      const most = Math.max(STRONG, ...units.flatMap(({ strengths }) => strengths.map(Math.abs)));
-      units.forEach(({ name, map, weights, strengths }, row) => {
+      units.forEach(({ map }, row) => {
         paintMap(maps[k][row], mapSide, map);
-        nodes[k][row].setAttribute("aria-pressed", String(chosen) === `${k},${row}`);
-        wires[k][row].forEach((path, source) => {
-          const strength = Math.abs(strengths[source]) / most;
-          path.style.stroke = weights[source] > 0 ? ABOVE : BELOW;
-          path.style.strokeWidth = 0.5 + WIDEST_WIRE * strength ** 1.5;
-          path.style.strokeOpacity = 0.2 + 0.7 * Math.sqrt(strength);
-          const from = columns[k - 1].units[source].name;
-          path.firstChild.textContent = `${from} to ${name}: ${brief(weights[source])}`;
-        });
+        const pressed = String(String(chosen) === `${k},${row}`);
+        if (nodes[k][row].ariaPressed !== pressed) nodes[k][row].ariaPressed = pressed;
       });
     });
+    lines.show(columns, (k, row) => placeOf(columns, k, row));
   };
   const legend = key([
     ["positive", "stroke", ABOVE],

@@ -22,7 +22,7 @@ const FIRST = {
   target: null,
   axes: null,
   brush: "A",
-  speed: 2,
+  speed: 3,
   showTest: true,
   sharp: false,
   exact: false,
@@ -40,7 +40,7 @@ const FIRST = {
 };
 const SPEEDS = [
   [0.25, "slow"],
-  [2, "usual speed"],
+  [3, "usual speed"],
   [7, "fast"],
 ]; // epochs a frame
 const [FEW_UNITS, MOST_UNITS] = [8, 64];
