@@ -10,6 +10,12 @@ PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobil
 PATIENCE = 120  # seconds to wait for anything, on a machine that is busy
 HOSTILE = "</script><img src=x onerror=alert(1)>"
 
+_DROP = """(element, [name, bytes]) => {
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
+    element.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+}"""
+
 
 @contextmanager
 def served(*arguments, port=0):
@@ -64,7 +70,8 @@ class Bench:
         self.says(f".stage .status.{status}", words)
 
     def drop(self, path):
-        self.page.locator("header input[type=file]").set_input_files(path)
+        """As if it were dragged onto the page."""
+        self.page.locator("#workbench header").evaluate(_DROP, [path.name, list(path.read_bytes())])
 
     def downloaded(self, name, folder):
         with self.page.expect_download() as download:

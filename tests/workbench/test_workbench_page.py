@@ -111,7 +111,9 @@ def test_an_error_points_at_its_place(bench):
 def test_dropped_files_are_built_opened_or_refused(bench, write):
     bench.drop(FILES / "house.wkt")
     bench.verdict("proved", "every point")
-    bench.drop(FILES / "hexagon.net")
+    with bench.expect_file_chooser() as chooser:
+        bench.press("Open…")
+    chooser.value.set_files(FILES / "hexagon.net")
     bench.says(".stage .status", "no task")
     assert bench.box("Text form").input_value() == (FILES / "hexagon.net").read_text()
     bench.drop(write("broken.blif", ".model m\n.names a b\n2 1\n"))
@@ -153,6 +155,15 @@ def test_wiring_xor_on_the_diagram(bench, tmp_path):
     bench.press("Undo")
     bench.verdict("proved")
     assert limen.check(saved_network(bench, tmp_path), limen.Logic("a ^ b"))
+
+
+def test_a_task_is_set_for_a_network_that_is_already_wired(bench):
+    bench.press("Wire")
+    bench.box("Text form").fill(XOR)
+    bench.says(".stage .status", "2 units")
+    bench.press("Set a task", "Check my network against it")
+    bench.verdict("proved")
+    assert bench.box("Text form").input_value() == XOR
 
 
 def test_a_text_that_cannot_be_read_is_kept(bench):
@@ -219,6 +230,11 @@ def test_learning_the_spiral_stepping_and_going_on(bench, tmp_path):
     bench.reload()
     bench.says(".epoch", before)
     assert float(bench.inner_text(".training strong").split("%")[0]) > 80
+
+    bench.press("Map of B")
+    bench.box("bias").fill("500")  # now everything is B
+    bench.says(".training", re.compile(r"(4|5)\d(\.\d)?% right"))
+    assert saved_network(bench, tmp_path).bias[-1] == 500
 
 
 @pytest.mark.parametrize("rule", ["perceptron", "Rosenblatt, 1958", "backprop, SGD"])

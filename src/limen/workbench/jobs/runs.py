@@ -17,6 +17,7 @@ from limen.workbench.jobs.examples import LearningRows
 _STANDING_STILL = 1e-20  # a rate that shows the first weights as they were drawn
 _MOST_ROWS = 2_000  # of one call, so that a large table still moves the picture often
 _FAN_IN = 10
+_SPLIT_SEED = 2**32  # no set is drawn with it, or the split would follow the points' places
 
 _Amount = Annotated[float, Meta(ge=0, le=100)]
 
@@ -42,7 +43,7 @@ class Settings:
 
     def split(self, count: int) -> tuple[Array, Array]:
         """The rows to learn from, and those held out. A new row moves no other."""
-        held = np.random.default_rng(0).random(count) < self.held
+        held = np.random.default_rng(_SPLIT_SEED).random(count) < self.held
         held[:1] = False
         return np.flatnonzero(~held), np.flatnonzero(held)
 

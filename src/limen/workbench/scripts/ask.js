@@ -3,7 +3,7 @@
 import { button, html, line, refill, svg } from "../../drawing/explorer/scripts/elements.js";
 import { brief } from "../../drawing/explorer/scripts/numbers.js";
 import { codeBox, errorBox, hint, section, textField } from "./controls.js";
-import { attempt } from "./notices.js";
+import { attempt, notice } from "./notices.js";
 import { Jobs } from "./server.js";
 import { held } from "./stage.js";
 import { keep, onChange, work } from "./work.js";
@@ -154,5 +154,7 @@ export function askScreen({ stage }) {
     section("Why this label?", hint("The inputs that alone settle it."), reason.elements),
     section("Is this always true?", box, usage, ranges, property.elements),
   );
-  return { panel: all, take: (file) => work.bench && property.ask({ file }) };
+  const take = (file) =>
+    work.bench ? property.ask({ file }) : notice("Open a network first, and then its property.");
+  return { panel: all, take };
 }

@@ -4,8 +4,9 @@ import { button, html, line, menu, refill } from "../../drawing/explorer/scripts
 import { choices, errorBox, field, refillKeepingFocus, section } from "./controls.js";
 import { attempt } from "./notices.js";
 import { Jobs } from "./server.js";
+import { held } from "./stage.js";
 import { FORMS, taskOf } from "./task_forms.js";
-import { change, keep, work } from "./work.js";
+import { change, keep, onChange, work } from "./work.js";
 
 export function buildScreen(app) {
   work.build ??= { kind: "logic", drafts: {}, methods: {} };
@@ -16,23 +17,41 @@ export function buildScreen(app) {
     return state.drafts[state.kind];
   };
 
-  /** Run a job on the task in the form, and put its network on the bench. */
-  const make = (job, more) => {
-    const task = taskOf(state.kind, draft());
+  /** Put on the bench the task in the form, with all that `find(task)` gives for it. */
+  const make = (find) => {
+    const [task, { statement }] = [taskOf(state.kind, draft()), draft()];
     if (task.file === null) return error.show({ message: "Choose a file first." });
     const run = async () => {
-      const { text, ...rest } = await jobs.run(job, { task, ...more });
+      const found = await find(task);
       error.clear();
-      change({ network: { text }, task, statement: draft().statement, ...rest }, "build");
+      change({ task, statement, ...found }, "build");
       return true;
     };
     return attempt(run, (refusal) => error.show(refusal, task.text));
   };
+  const madeBy = (job, more) => async (task) => {
+    const { text, ...rest } = await jobs.run(job, { task, ...more });
+    return { network: { text }, ...rest };
+  };
   const build = async () => {
     const [options = {}] = FORMS[state.kind].methods[state.methods[state.kind] ?? 0] ?? [];
-    if (await make("build", { options })) app.reveal();
+    if (await make(madeBy("build", { options }))) app.reveal();
   };
-  const wire = async () => (await make("blank")) && app.go("wire");
+  const wire = async () => (await make(madeBy("blank"))) && app.go("wire");
+  const check = async () => {
+    const { network } = work.bench;
+    const checked = async (task) => ({
+      network,
+      verdict: await jobs.run("check", { network: held(network), task }),
+    });
+    if (await make(checked)) app.go("wire");
+  };
+  const checker = button("Check my network against it", check, { class: "link" });
+  const offer = () => {
+    checker.hidden = !work.bench;
+  };
+  onChange(offer);
+  offer();
 
   const fill = () => {
     const { methods, form: makeForm } = FORMS[state.kind];
@@ -66,6 +85,7 @@ export function buildScreen(app) {
       form,
       error.element,
       line(button("Build it", build, { class: "main" }), button("Wire it myself", wire)),
+      checker,
     ),
     build,
     wire,

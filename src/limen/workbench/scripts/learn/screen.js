@@ -40,7 +40,7 @@ const FIRST = {
 };
 const SPEEDS = [
   [0.25, "slow"],
-  [3, "usual speed"],
+  [3, "normal"],
   [7, "fast"],
 ]; // epochs a frame
 const [FEW_UNITS, MOST_UNITS] = [8, 64];

@@ -198,12 +198,15 @@ export function settingsPanel(state, actions) {
         ),
         state.file ? tableControls(state, plane, actions) : pointControls(state, actions),
       ),
-      section("Learning", ruleControls(state, actions)),
-      line(
-        view("showTest", "held-out rows"),
-        view("sharp", "sharp boundary"),
-        (settings.activation === "relu" || !descends(settings)) &&
-          view("exact", "exact linear pieces"),
+      section(
+        "Learning",
+        ruleControls(state, actions),
+        line(
+          view("showTest", "held-out rows"),
+          view("sharp", "sharp boundary"),
+          (settings.activation === "relu" || !descends(settings)) &&
+            view("exact", "exact linear pieces"),
+        ),
       ),
     );
   };
