@@ -19,7 +19,7 @@ _PIECES = ["", *'\n"#()*,-.019;=[]^{|é', "1e999", "[t-1]", "y", "relu"]
 
 def samples(given):
     """(job, arguments) pairs. `given(name, content)` uploads a file."""
-    table = given("t.csv", b"size,sea,kind\n1.5,n,a\n2,s,a\n7,n,b\n8.5,s,b\n,s,b\n")
+    table = given("t.csv", b"size,sea,fin,kind\n1.5,n,0,a\n2,s,1,a\n7,n,0,b\n8.5,s,1,b\n,s,1,b\n")
     truth = given("truth.csv", b"a,y\n0,1\n1,0\n")
     tasks = [
         {"kind": "table", "inputs": ["a"], "outputs": ["y"], "cells": ["1-"]},
@@ -38,7 +38,10 @@ def samples(given):
         "expose": {"target": 2, "output": True},
     }
     learning = {"data": POINTS, "settings": SETTINGS, "text": None, "axes": None}
-    of_table = learning | {"data": {"file": table, "target": "kind"}, "axes": [0, 1]}
+    of_table = learning | {
+        "data": {"file": table, "target": "kind", "ignored": ["sea"]},
+        "axes": [0, 1],
+    }
     saving = {"network": BITS, "task": XOR, "data": None}
     return [
         ("build", {"task": XOR, "options": {"method": "textbook"}}),

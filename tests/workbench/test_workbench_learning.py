@@ -14,6 +14,8 @@ from limen.workbench.jobs import function_of
 from limen.workbench.jobs.arguments import called
 from limen.workbench.uploads import Uploads
 
+pytestmark = pytest.mark.filterwarnings("ignore:size alone gives nearly every answer")
+
 PLAIN = SETTINGS | {"layers": [4, 3], "activation": "tanh", "batch": 32, "alpha": 0}
 
 
@@ -43,7 +45,7 @@ def whales(uploads, write):
     rows = zip(chance.uniform(1, 9, 80), chance.uniform(3000, 6000, 80), "ns" * 40)
     lines = [f"{a:.2f},{b:.0f},{sea},{'big' if a > 5 else 'small'}\n" for a, b, sea in rows]
     path = write("whales.csv", "".join(["size,mass,sea,kind\n", *lines]))
-    return {"file": uploads.add(path.name, path.read_bytes()), "target": None}
+    return {"file": uploads.add(path.name, path.read_bytes()), "target": None, "ignored": []}
 
 
 @pytest.mark.parametrize(
@@ -73,6 +75,17 @@ def test_a_typed_weight_is_set_and_learning_goes_on_from_it(ask, ring):
     assert 0 < abs(later.bias[1] - 7.5) < 0.5
 
 
+def test_held_out_points_lie_where_the_others_do(ask, ring):
+    held = ask("train", data=ring, epochs=0)["plane"]["held"]
+    radii = np.hypot(*np.array([point[:2] for point in ring["points"]]).T)
+    assert radii[held].max() > 0.95 * radii.max()
+
+
+def test_a_column_that_gives_the_target_away_is_named(ask, whales):
+    with pytest.warns(limen.NoteWarning, match="size alone gives"):
+        ask("train", data=whales, epochs=0)
+
+
 def test_a_step_does_not_undo_a_table_with_large_numbers(ask, whales):
     before = ask("train", data=whales, epochs=30)["training"]
     assert before["score"] > 0.95
@@ -86,7 +99,7 @@ def test_a_step_does_not_undo_a_table_with_large_numbers(ask, whales):
 )
 def test_the_shown_command_learns_the_same_layers(ask, whales, cli, tmp_path, monkeypatch, changes):
     monkeypatch.chdir(tmp_path)
-    frame = ask("train", data=whales, settings=PLAIN | changes, epochs=0)
+    frame = ask("train", data=whales | {"ignored": ["mass"]}, settings=PLAIN | changes, epochs=0)
     assert cli(*shlex.split(frame["command"])[1:], "--epochs", 3)[0] == 0
     shown, made = limen.Network.parse(frame["text"]), limen.load("network.net")
     assert (made.inputs, made.activations) == (shown.inputs, shown.activations)

@@ -2,14 +2,16 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from typing import Annotated, Any, Literal, final
 
 import numpy as np
 from msgspec import Meta
 
 from limen.learn.datasets import read_dataset
+from limen.learn.evaluation.leaks import leaking_columns
+from limen.learn.evaluation.splits import FEWEST_ROWS
 from limen.network.encoding import Encoding, fit_encoding
 from limen.support.errors import InputError, counted, excerpt, note
 from limen.support.limits import require
@@ -32,6 +34,7 @@ FEATURES: dict[str, Callable[[Array, Array], Array]] = {
     "sin_y": lambda x, y: np.sin(y),
 }
 _Point = tuple[Coordinate, Coordinate, Literal["A", "B", "C"] | Coordinate]
+_SEARCHED_ROWS = 5_000  # for a column that gives the target away
 _SET_SIZE, _SPIRAL_TURNS = 400, 1.75
 
 
@@ -43,9 +46,8 @@ class LearningRows:
     encoding: Encoding
     target: str
     places: Array | None = None  # of painted points, on the plane
-    columns: list[str] = field(default_factory=list)  # of a table, any of which can be the target
 
-    @property
+    @cached_property
     def classes(self) -> Array | None:
         return None if self.y.dtype.kind == "f" else np.unique(self.y)
 
@@ -85,16 +87,23 @@ def features_of(places: Array, features: Any) -> Array:
     return np.column_stack([FEATURES[name](*places.T) for name in features])
 
 
-def _table(uploads: Uploads, file: Upload, target: str | None) -> LearningRows:
-    data = read_dataset(uploads.path(file), Choices(target))
-    encoding, left_out = data.encoding(), data.layout.left_out
+def _table(
+    uploads: Uploads, file: Upload, target: str | None, ignored: tuple[str, ...] = ()
+) -> LearningRows:
+    data = read_dataset(uploads.path(file), Choices(target, ignored))
+    encoding = data.encoding()
+    left_out = {name: why for name, why in data.layout.left_out.items() if name not in ignored}
     require(len(encoding.inputs), limits.LEARNED_INPUTS, "inputs to learn live")
     if left_out:
         note("left out: " + ", ".join(f"{name} ({why})" for name, why in left_out.items()))
     if data.unlabelled:
         note(f"left out, for having no {data.target}: {counted(data.unlabelled, 'row')}")
-    columns = [*encoding.names, *left_out, data.target]
-    return LearningRows(data.encode(encoding), data.y, encoding, data.target, None, columns)
+    rows = LearningRows(data.encode(encoding), data.y, encoding, data.target)
+    if len(encoding.columns) > 1 and len(data) >= FEWEST_ROWS:
+        y = rows.y if rows.classes is None else np.searchsorted(rows.classes, rows.y)
+        for name in leaking_columns(encoding, rows.X[:_SEARCHED_ROWS], y[:_SEARCHED_ROWS]):
+            note(f"{name} alone gives nearly every answer; ignore it if it repeats {data.target}")
+    return rows
 
 
 def classic_set(

@@ -100,7 +100,6 @@ class Plane:
             "names": [names[axis] for axis in self.axes],
             "inputs": names,
             "axes": self.axes,
-            "columns": examples.columns,
             "chosen": examples.target,
             "rows": len(examples.y),
             "points": np.column_stack([self.places[rows], targets]).tolist(),

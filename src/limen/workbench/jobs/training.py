@@ -155,6 +155,7 @@ def _command(examples: LearningRows, settings: Settings, data: Request) -> str |
     """The command that learns such a network from the same rows, if it has those settings."""
     table = data["file"]["name"] if "file" in data else "points.csv"
     words: list[Any] = ["limen", "learn", table, "--target", examples.target]
+    words += [word for name in data.get("ignored", ()) for word in ("--ignore", name)]
     if settings.descends:
         if not settings.layers or (settings.alpha and settings.penalty == "L1"):
             return None

@@ -117,6 +117,7 @@ export function askScreen({ stage }) {
       fields.map(({ row }) => row),
     );
     const [[, signal]] = net.outputs;
+    for (const each of ofLabels) each.hidden = !data.labels && !net.boolean[signal];
     box.placeholder = `${net.quotedOutputs[0]} >= ${net.boolean[signal] ? 1 : 0.5}`;
     const [input, place] = real[0] ?? [];
     const example =
@@ -143,17 +144,16 @@ export function askScreen({ stage }) {
     all.disabled = source !== "figure";
   });
 
-  const all = html(
-    "fieldset",
-    { disabled: "" },
+  const ofLabels = [
     section(
       "How far is another label?",
       hint("From the point that is set, in every direction."),
       distance.elements,
     ),
     section("Why this label?", hint("The inputs that alone settle it."), reason.elements),
-    section("Is this always true?", box, usage, ranges, property.elements),
-  );
+  ];
+  const always = section("Is this always true?", box, usage, ranges, property.elements);
+  const all = html("fieldset", { disabled: "" }, ofLabels, always);
   const take = (file) =>
     work.bench ? property.ask({ file }) : notice("Open a network first, and then its property.");
   return { panel: all, take };

@@ -7,7 +7,7 @@ import { change, keep, work } from "./work.js";
 const jobs = new Jobs("Reading");
 
 async function place(app, file, fromCommand) {
-  const { role, text, table, statement, homework } = await jobs.run("identify", { file });
+  const { role, text, table, columns, statement, homework } = await jobs.run("identify", { file });
   const { build, learn, ask } = app.screens;
   const wiring = work.screen === "wire" && !fromCommand;
   const wantsTask = work.screen === "build" && work.build.kind === "file" && !fromCommand;
@@ -23,7 +23,7 @@ async function place(app, file, fromCommand) {
     (role === "data" && !(table && wantsTask)) ||
     (table && work.screen === "learn" && !fromCommand)
   ) {
-    learn.take(file);
+    learn.take(file, columns);
     app.go("learn");
   } else if (fromCommand && work.bench?.task?.file?.id === file.id) {
     app.go("wire"); // the homework goes on where it was left

@@ -19,7 +19,9 @@ const FIRST = {
   points: null,
   features: ["x", "y"],
   file: null,
+  columns: [],
   target: null,
+  ignored: [],
   axes: null,
   brush: "A",
   speed: 3,
@@ -73,12 +75,14 @@ export function learnScreen(app) {
   };
   const told = (refusal) => {
     play.textContent = trainer.running ? "Pause" : "Train";
+    epoch.ariaBusy = String(trainer.busy);
     if (!refusal) return;
     error.show(refusal);
     if (state.text) return;
     // There is no network for these data, so none is shown.
     frame = null;
     typed.show(null, null);
+    panel.show(null);
     view.classList.add("idle");
     showBoundary();
   };
@@ -177,6 +181,7 @@ export function learnScreen(app) {
     },
     leave: () => trainer.play(false),
     /** Learn from a table. */
-    take: (file) => restartWith({ file, target: null, axes: null, fresh: false }),
+    take: (file, columns) =>
+      restartWith({ file, columns, target: null, ignored: [], axes: null, fresh: false }),
   };
 }

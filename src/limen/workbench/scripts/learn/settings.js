@@ -104,16 +104,22 @@ function tableControls(state, plane, actions) {
       actions.refreshWith({ axes: Object.assign([...plane.axes], { [k]: input }) });
     return field(words, menu([...plane.inputs.entries()], plane.axes[k], choose));
   };
-  const retarget = (target) => actions.restartWith({ target, axes: null });
+  const { file, columns, ignored } = state;
+  const target = state.target ?? plane?.chosen ?? columns.at(-1);
+  const choose = (changes) => actions.restartWith({ ...changes, axes: null });
+  const without = (name) => ignored.filter((each) => each !== name);
+  const retarget = (name) => choose({ target: name, ignored: without(name) });
+  const ignore = (name) => choose({ target, ignored: [...ignored, name] });
+  const used = columns.filter((name) => name !== target && !ignored.includes(name));
+  const chips = ignored.map((name) =>
+    button(`${name} ×`, () => choose({ ignored: without(name) }), { "aria-label": `Use ${name}` }),
+  );
   return [
-    html(
-      "p",
-      {},
-      html("strong", {}, state.file.name),
-      plane?.rows && `, ${counted(plane.rows, "row")}`,
-    ),
-    plane?.columns && [
-      field("Learn", menu(plane.columns, plane.chosen, retarget)),
+    html("p", {}, html("strong", {}, file.name), plane?.rows && `, ${counted(plane.rows, "row")}`),
+    field("Target", menu(columns, target, retarget)),
+    field("Ignore", menu([[null, "a column…"], ...used], null, ignore)),
+    html("div", { class: "choices" }, chips),
+    plane?.axes && [
       axis(0, "Across"),
       axis(1, "Up"),
       plane.inputs.length > 2 &&
@@ -212,7 +218,7 @@ export function settingsPanel(state, actions) {
   };
   const redraw = () => refillKeepingFocus(element, fill);
   const show = (now) => {
-    const about = (each) => JSON.stringify([each?.columns, each?.chosen, each?.axes]);
+    const about = (each) => JSON.stringify([each?.inputs, each?.rows, each?.chosen, each?.axes]);
     const changed = about(now) !== about(plane);
     plane = now;
     if (changed) redraw();

@@ -13,10 +13,10 @@ const pause = (time) => new Promise((resolve) => setTimeout(resolve, time));
 
 export class Trainer {
   running = false;
+  busy = false;
   #jobs = new Jobs("Learning");
   #next = null; // "train" or "step", if one is asked for besides the running
   #edits = []; // typed weights that the server has yet to hear of
-  #busy = false;
   #kept = 0;
   #drawing = 0;
 
@@ -26,8 +26,8 @@ export class Trainer {
   }
 
   get data() {
-    const { file, target, points, features } = this.state;
-    return file ? { file, target } : { points, features };
+    const { file, target, ignored, points, features } = this.state;
+    return file ? { file, target, ignored } : { points, features };
   }
 
   /** Begin again from new weights. */
@@ -86,8 +86,9 @@ export class Trainer {
   }
 
   async #pump() {
-    if (this.#busy) return;
-    this.#busy = true;
+    if (this.busy) return;
+    this.busy = true;
+    this.told();
     while (this.running || this.#next) {
       const paced = pause(FRAME_TIME);
       const job = this.#next ?? "train";
@@ -102,7 +103,8 @@ export class Trainer {
       if (!this.running || performance.now() - this.#kept > KEEPING_TIME) this.commit(false);
       if (this.running) await paced;
     }
-    this.#busy = false;
+    this.busy = false;
+    this.told();
   }
 
   async #ask(job) {
