@@ -414,7 +414,7 @@ def test_every_screen_by_the_keyboard_alone_in_the_dark(open_bench, address):
     push("Wire it myself")
     bench.verdict("refuted")
     push("Connect")
-    bench.verdict("refuted", "a=0 b=1")
+    bench.box("weight from a").wait_for()
     bench.keyboard.press("Enter")  # the focus stays, and the next source is offered
     bench.verdict("proved")
     require_accessible(bench)

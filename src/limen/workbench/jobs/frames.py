@@ -26,6 +26,7 @@ _SIDE, _COARSE_SIDE, _MAP_STRIDE = 120, 60, 3  # probes along the plane; every t
 _FINE_CONNECTIONS = 600
 _DRAWN_UNITS = 8  # of a layer
 _MOST_ROWS = 1_000  # that are scored, or shown
+_SAMPLED_ROWS, _MANY_VALUES = 200, 10
 _MOST_PIECES = 2_000
 _MARGIN = 0.08
 
@@ -44,9 +45,10 @@ class Plane:
 
     @cached_property
     def axes(self) -> tuple[int, ...]:
-        """By default the first two real inputs."""
-        real = np.argsort(np.logical_not(self.examples.encoding.real_inputs), kind="stable")
-        return self.chosen or tuple(np.resize(real, 2).tolist())
+        """By default the first two inputs that take many values, so that the points spread out."""
+        ordered = np.sort(self.examples.X[:_SAMPLED_ROWS], axis=0)
+        steps = np.minimum(np.count_nonzero(np.diff(ordered, axis=0), axis=0), _MANY_VALUES)
+        return self.chosen or tuple(np.resize(np.argsort(-steps, kind="stable"), 2).tolist())
 
     @cached_property
     def places(self) -> Array:
