@@ -43,7 +43,7 @@ EPOCHS = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32]
 TARGETS = {
     "speech": ("under 3% word errors", lambda scores: scores.word_errors < 0.03, 12),
     "translation": ("99.5% right", lambda scores: scores.sentences_right >= 0.995, 2),
-    "caption": ("75% right", lambda scores: scores.sentences_right >= 0.75, 6),
+    "caption": ("75% right", lambda scores: scores.sentences_right >= 0.75, 4),
 }
 clock = time.process_time if os.environ.get("OMP_NUM_THREADS") == "1" else time.perf_counter
 

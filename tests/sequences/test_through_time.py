@@ -54,7 +54,7 @@ def test_the_guided_loss_has_its_own_gradient():
     lengths, targets = batch(chance, 20)
     sums, direction = chance.normal(size=(2, 20, len(lengths), OUTPUTS))
     (below, _), (_, gradient), (above, _) = (
-        ctc.loss_and_gradient(sums + step * direction, lengths, targets, guide=4)
+        ctc.loss_and_gradient(sums + step * direction, lengths, targets, ctc.Guide(4.0, 3, 8))
         for step in (-0.01, 0, 0.01)
     )
     assert (above - below) / 0.02 == pytest.approx((gradient * direction).sum(), rel=2e-3)

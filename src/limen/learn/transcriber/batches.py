@@ -35,6 +35,7 @@ class Batches:
         chance: Any,
     ) -> None:
         self._frames, self._targets, self._size, self._chance = frames, targets, size, chance
+        self.framing = framing
         self._is_sound = framing.kind == "sound"
         self._lengths = np.array([len(each) for each in frames])
         self._needed = np.array([max(1, ticks_needed(each)) for each in targets])

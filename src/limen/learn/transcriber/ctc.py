@@ -12,6 +12,7 @@ pay for straying from words that are evenly spread, and a little late.
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,12 +22,22 @@ from limen.support.numbers import Array
 
 _NEVER = -1e30
 _NEGLIGIBLE = 16  # minus the log of a share that float32 would not show
-_LAG = 8  # ticks by which the guide's words are late
 _SECONDS_A_STATE = 5e-6  # in plain Python
 # log(1 + exp(-gap)) is looked up, which is several times as fast, and right to 5e-7.
 _STEPS = 256
 _SOFTPLUS = np.log1p(np.exp(-np.arange(_NEGLIGIBLE * _STEPS + 2) / _STEPS))
 _SOFTPLUS[-2:] = 0
+
+
+class Guide(NamedTuple):
+    """At each of its ticks, a word pays strength * (words astray)**2 / (words in the text)."""
+
+    strength: float
+    lag: int  # ticks by which the words should be late
+    tail: int  # silent ticks at the end, over which they are not spread
+
+
+UNGUIDED = Guide(0.0, 0, 0)
 
 
 @compilable
@@ -49,14 +60,14 @@ def _arriving(logs: Array, state: int, step: int, labels: Array) -> float:
 
 
 @compilable
-def _one_sequence(logs: Array, labels: Array, guide: float, room: Array, slopes: Array) -> float:
+def _one_sequence(logs: Array, labels: Array, guide: Guide, room: Array, slopes: Array) -> float:
     """The loss. Takes from `slopes` each output's share of the target's paths, at each tick."""
     ticks, states, words = len(logs), len(labels), max(1, len(labels) // 2)
     said, forward, backward = room[0], room[1], room[2, 0]
-    pace, price = words / max(ticks - _LAG, _LAG), guide / words
+    pace, price = words / max(ticks - guide.tail, guide.tail, 1), guide.strength / words
     for tick in range(ticks):
         for state in range(states):
-            astray = (tick - _LAG) * pace - state / 2  # in words
+            astray = (tick - guide.lag) * pace - state / 2  # in words
             said[tick, state] = logs[tick, labels[state]] - (state & 1) * price * astray * astray
     for state in range(states):
         forward[0, state] = said[0, state] if state < 2 else _NEVER
@@ -82,7 +93,7 @@ def _all_sequences(
     lengths: Array,
     labels: Array,
     states: Array,
-    guide: float,
+    guide: Guide,
     room: Array,
     slopes: Array,
 ) -> float:
@@ -103,7 +114,7 @@ def ticks_needed(target: Array) -> int:
 
 
 def loss_and_gradient(
-    sums: Array, lengths: Array, targets: Sequence[Array], guide: float = 0
+    sums: Array, lengths: Array, targets: Sequence[Array], guide: Guide = UNGUIDED
 ) -> tuple[float, Array]:
     """The total loss, and its gradient by the softmax's sums (ticks, sequences, outputs)."""
     logs = sums - sums.max(axis=2, keepdims=True)
@@ -117,4 +128,4 @@ def loss_and_gradient(
         own[1 : 2 * len(target) : 2] = target
     room = np.empty((3, len(sums), states.max()))
     kernel = fastest(_all_sequences, float(lengths @ states) * _SECONDS_A_STATE)
-    return kernel(logs, lengths, labels, states, float(guide), room, slopes), slopes
+    return kernel(logs, lengths, labels, states, guide, room, slopes), slopes

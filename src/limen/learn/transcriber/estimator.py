@@ -15,7 +15,7 @@ from limen.learn.descent.optimisers import Adam
 from limen.learn.descent.schedule import LinearSchedule
 from limen.learn.errors import DataError, ParameterError
 from limen.learn.transcriber.batches import Batches
-from limen.learn.transcriber.ctc import ticks_needed
+from limen.learn.transcriber.ctc import Guide, ticks_needed
 from limen.learn.transcriber.scores import Scores
 from limen.learn.transcriber.through_time import RecurrentLayers
 from limen.network.builder import Builder, Names
@@ -35,6 +35,7 @@ _ALLOWED = {
 }
 LONGEST_GRADIENT, DECAY = 1.0, 0.1
 _GUIDE, _GUIDED_SHARE = 8.0, 0.3  # it fades over that share of the steps; see `ctc`
+_LAG, _PICTURE_LAG = 8, 3  # a thing is best named while the delays still hold all of it
 # By default it takes so many epochs, but no fewer steps and no more ticks than these.
 _EPOCHS, _FEWEST_STEPS, _MOST_TICKS = 30, 2000, 8_000_000
 
@@ -43,11 +44,13 @@ def descend(layers: RecurrentLayers, batches: Batches, epochs: int, rate: float)
     """The rule. Gives the total loss of each epoch."""
     adam, schedule = Adam(layers.parameters), LinearSchedule(rate, epochs * len(batches))
     adam.expect(epochs * len(batches))
+    lag = _PICTURE_LAG if batches.framing.kind == "picture" else _LAG
     losses = [0.0] * epochs
     with progress.task("learning", epochs * len(batches)) as advance:
         for epoch in range(epochs):
             for X, lengths, targets in batches:
-                guide = _GUIDE * max(0, 1 - adam.steps / (_GUIDED_SHARE * schedule.steps))
+                left = max(0, 1 - adam.steps / (_GUIDED_SHARE * schedule.steps))
+                guide = Guide(_GUIDE * left, lag, batches.framing.tail)
                 losses[epoch] += layers.learn(X, lengths, targets, guide)
                 layers.parameters.clip_gradient(LONGEST_GRADIENT)
                 adam.step(schedule.rate(adam.steps), decay=DECAY)
@@ -154,7 +157,7 @@ class Transcriber(BaseEstimator):  # type: ignore[misc]
         self.n_iter_ = usual_epochs(batches) if isinstance(self.max_iter, str) else self.max_iter
         losses = descend(layers, batches, self.n_iter_, self.learning_rate_init)
         self.loss_curve_ = [loss / len(items) for loss in losses]
-        self.network_ = _network(layers, batches, framing, vocabulary)
+        self.network_ = _network(layers, batches, vocabulary)
         return self
 
     def predict(self, X: Any) -> list[str]:
@@ -231,10 +234,8 @@ def _listed(given: Any) -> list[Any]:
     return list(given)
 
 
-def _network(
-    layers: RecurrentLayers, batches: Batches, framing: Framing, vocabulary: list[str]
-) -> Network:
-    builder = Builder()
+def _network(layers: RecurrentLayers, batches: Batches, vocabulary: list[str]) -> Network:
+    builder, framing = Builder(), batches.framing
     stem = {"sound": "band", "picture": "pixel"}.get(framing.kind, "x")
     names = [f"word={word}" for word in framing.words] or [
         f"{stem}{k}" for k in range(framing.width)

@@ -64,7 +64,9 @@ class RecurrentLayers:
         rotation = np.linalg.qr(chance.normal(size=feedback.shape))[0]
         feedback[:] = _ROTATED * rotation + _KEPT * np.eye(looped)
 
-    def learn(self, X: Array, lengths: Array, targets: Sequence[Array], guide: float = 0) -> float:
+    def learn(
+        self, X: Array, lengths: Array, targets: Sequence[Array], guide: ctc.Guide = ctc.UNGUIDED
+    ) -> float:
         """The total loss. The gradient of its mean is left in `parameters`."""
         p, looped = self.parameters, len(self.delays) - 2
         values = [X]
