@@ -106,7 +106,7 @@ def samples(folder):
     imagine = gallery.get("imagine").network
     noise = np.random.default_rng(0).random((24, len(imagine.inputs)))
     things = (255 * imagine(noise)).astype(np.uint8).reshape(-1, 28, 28)
-    for path, chosen in zip(SAMPLES["caption"], [(1, 5, 11), (14, 4), (2,)]):
+    for path, chosen in zip(SAMPLES["caption"], [(1, 5, 11), (14, 11), (2,)]):
         row = np.hstack([np.pad(things[k], [(0, 0), (3, 3)]) for k in chosen])
         Image.fromarray(row).save(Path(folder, path.name))
 
