@@ -1,7 +1,8 @@
 """A network that reads text as a deterministic finite automaton (DFA): a look-up a letter."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, final
 
 import numpy as np
 
@@ -30,7 +31,9 @@ def _walk(table: Array, kinds: Array, codes: Array, ends: Array, steps: Array, s
     return step
 
 
-class Dfa(NamedTuple):
+@final
+@dataclass(frozen=True, eq=False)
+class Dfa:
     """A step is a state and a kind of letter. The last entries are for before the first step."""
 
     table: Array  # for each step, the first step of the state that it leads to

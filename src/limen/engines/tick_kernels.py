@@ -66,15 +66,16 @@ def _execute_words(steps: Array, registers: Array) -> None:
 
 @compilable
 def _gather(X: Array, row: int, start: int, count: int, octets: Array, words: Array) -> None:
-    """Some columns of 64 rows as words. Rows past the last repeat it."""
+    """Some columns of 64 rows as words."""
     for i in range(count):
         words[i] = 0
     for first in range(row, min(row + 64, len(X)), 8):
         for i in range(count):
-            octet = 0
-            for bit in range(8):
-                octet |= (X[at(min(first + bit, len(X) - 1)), at(start + i)] != 0) << bit
-            octets[i] = octet
+            octets[i] = 0
+        for own in range(first, min(first + 8, len(X))):
+            flags, mask = X[own, start:], np.uint8(1 << (own - first))
+            for i in range(count):
+                octets[i] |= mask * (flags[i] != 0)
         for i in range(count):
             words[i] |= np.uint64(octets[i]) << np.uint64(first - row)
 

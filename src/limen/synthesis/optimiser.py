@@ -40,6 +40,7 @@ _NARROW_SHARE, _RACING_SHARE, _POLISHING_SHARE = 1 / 2, 1 / 6, 1 / 12
 _RACERS, _HANDICAP = 4, 2.5  # a start of more times the best one's units does not race
 _TWINNED_UNITS = 2_000  # a smaller graph is one piece, so two searches of it race instead
 _MOST_PRODUCTS = 20_000
+_SECOND_SEED_UNITS = 200
 
 Provable = Callable[[ThresholdGraph], bool]
 
@@ -60,13 +61,13 @@ def optimise(
     constraints = options.constraints
     provable = provable or QuickProofs(circuit, constraints)
     depth_counts = options.for_depth or constraints.layered or constraints.max_depth != UNBOUNDED
-    plain, graphs = _starts(circuit, constraints, depth_counts)
+    seeds, graphs = _starts(circuit, constraints, depth_counts)
     work, n_rounds, interpreted = _allowance(circuit, graphs, options.effort, depth_counts)
     with progress.task("optimising", work) as advance:
         rounds = Rounds(_cares(circuit), interpreted, advance)
         if depth_counts:
             work //= 2
-            graphs = _shallow(plain, graphs, options, rounds, work, provable)
+            graphs = _shallow(seeds, graphs, options, rounds, work, provable)
             if graphs[0].depth > constraints.max_depth:
                 return graphs[0]
             if options.for_depth:
@@ -81,8 +82,8 @@ def optimise(
 
 def _starts(
     circuit: Circuit, constraints: Constraints, depth_counts: bool
-) -> tuple[ThresholdGraph, list[ThresholdGraph]]:
-    """The shallowest graph that follows the circuit's gates, and all the graphs to start from."""
+) -> tuple[list[ThresholdGraph], list[ThresholdGraph]]:
+    """The graphs to multiply out for depth, and all the graphs to start from."""
     starts, shapes = Starts(circuit, constraints), [Shape.SMALL]
     if depth_counts:
         shapes.insert(0, Shape.LAYERED if constraints.layered else Shape.SHALLOW)
@@ -100,7 +101,9 @@ def _starts(
     graphs += [collapsed(graph, constraints) for graph in starts.from_diagrams(twice_the_best())]
     if constraints.layered:  # which pays for the connections that collapsing makes skip
         graphs += [with_margins(graph, constraints) for graph in plain + sums]
-    return min(plain, key=height), distinct(graphs)
+    # Whole adders are shallower than their gates, but make longer sums of products.
+    seeds = [min(plain, key=height), *(g for g in plain[:1] if len(g.units) <= _SECOND_SEED_UNITS)]
+    return distinct(seeds), distinct(graphs)
 
 
 def _allowance(
@@ -129,7 +132,7 @@ def _cares(circuit: Circuit) -> dict[int, int]:
 
 
 def _shallow(
-    plain: ThresholdGraph,
+    seeds: list[ThresholdGraph],
     graphs: list[ThresholdGraph],
     options: Options,
     rounds: Rounds,
@@ -140,7 +143,8 @@ def _shallow(
     constraints = options.constraints
     wanted = 2 if options.for_depth else constraints.max_depth
     if min(graph.depth for graph in graphs) > wanted or (constraints.layered and work):
-        graphs = graphs + depth_reduction.flatter_forms(plain, constraints)
+        for seed in seeds:
+            graphs = graphs + depth_reduction.flatter_forms(seed, constraints)
     if options.for_depth or constraints.layered or any(graph.depth > wanted for graph in graphs):
         racers = distinct(graphs)
         graphs = graphs + depth_reduction.lowered_forms(racers, constraints, rounds, work, provable)
