@@ -152,6 +152,8 @@ def test_the_target_says_whether_to_regress(targets, task, learn, write):
         ('{"w":1,"y":"a"}\n{"w":2,"y":"b"}\n', [], "this is JSON"),
         ("w,y\n1,NA\n2,\n", [], "no row has a value"),
         ("id,y\n1,a\n2,b\n", [], "id (an identifier); see --keep"),
+        ("w,y\n1,a\n2,b\n", ["--history", "a.png"], "two columns of numbers"),
+        ("w,y\n1,a\n2,b\n", ["--history", "a.png", "--rule", "perceptron"], "or --textbook"),
         ("w,y\n1,a\n2,b\n", ["--rate", 0], "--rate takes"),
         ("w,y\n1,a\n2,b\n", ["--hidden", "4,x"], "sizes such as"),
         ("w,y\n1,a\n2,b\n", ["--class-weight", "c=2"], "any of a, b"),

@@ -96,7 +96,7 @@ def learn(
     rule = "perceptron" if textbook and rule is None else rule and rule.lower()
     if rule is not None and rule not in RULES:
         raise OptionError(f"{excerpt(rule)} is not a rule; there are {listed(RULES, len(RULES))}")
-    if output is not None and report is None and Path(output).suffix.lower() == ".html":
+    if output is not None and report is None and _is_page(output):
         output, report = None, output
     if rate is not None and not 0 < rate < float("inf"):
         raise OptionError(f"--rate takes a number above 0, not {rate:g}")
@@ -125,21 +125,32 @@ def learn(
         seed=seed,
         settings=given,
         draws_curve=curve is not None,
+        draws_boundary=history is not None and not _is_page(history),
     )
     if (report or history) and not lesson.is_scored:
         raise OptionError(f"{rule} has no score, and so no report and no history")
     outcome = lesson.teach()
-    _draw(outcome, curve, history)
     if report is not None and outcome.report is not None:
         with files.replacing(report) as file:
             file.write(files.as_bytes(outcome.report.to_html()))
-    summary = "\n".join([f"{shared.size_of(outcome.network)}, {outcome.summary}", *outcome.lines])
-    if report is not None and output is None and not as_json:
-        return print(f"{report}: {summary}")
-    is_too_long = len(outcome.network.signals) > _MOST_SIGNALS_SHOWN and sys.stdout.isatty()
-    if is_too_long and output is None and not as_json:
-        return print(f"{summary}\n\nThe network is too long to show. Save it with -o NAME.limen.")
-    return shared.deliver(outcome.network, output, summary, outcome.details if as_json else None)
+    _deliver(outcome, output, report, as_json)
+    _draw(outcome, curve, history)  # last, so that a failure here does not lose the network
+
+
+def _deliver(outcome: Outcome, output: str | None, report: str | None, as_json: bool) -> None:
+    net = outcome.network
+    summary = "\n".join([f"{shared.size_of(net)}, {outcome.summary}", *outcome.lines])
+    would_print = output is None and not as_json
+    if would_print and report is not None:
+        print(f"{report}: {summary}")
+    elif would_print and len(net.signals) > _MOST_SIGNALS_SHOWN and sys.stdout.isatty():
+        print(f"{summary}\n\nThe network is too long to show. Save it with -o NAME.limen.")
+    else:
+        shared.deliver(net, output, summary, outcome.details if as_json else None)
+
+
+def _is_page(path: str) -> bool:
+    return Path(path).suffix.lower() == ".html"
 
 
 def _require_writable(
@@ -175,5 +186,5 @@ def _draw(outcome: Outcome, curve: str | None, history: str | None) -> None:
     if curve is not None:
         draw(outcome.model, curve, view="learning")
     if history is not None:
-        view = None if history.lower().endswith(".html") else "updates"
+        view = None if _is_page(history) else "updates"
         draw(outcome.frames(), history, view=view, points=outcome.points())

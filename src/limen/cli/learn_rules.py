@@ -74,6 +74,7 @@ class Lesson:
     seed: int
     settings: Mapping[str, Any]
     draws_curve: bool = False
+    draws_boundary: bool = False  # as it moved, in a figure
 
     @property
     def is_scored(self) -> bool:
@@ -140,11 +141,22 @@ def _regress(lesson: Lesson, rule: str) -> Outcome:
 def _scored(lesson: Lesson, rule: str, data: Dataset) -> Outcome:
     from limen.learn.evaluation import evaluate_dataset
 
-    report = evaluate_dataset(lesson.model(rule, data), data, lesson.hold_out, lesson.seed)
+    model = lesson.model(rule, data)
+    if lesson.draws_boundary:
+        _require_boundary(model, data)
+    report = evaluate_dataset(model, data, lesson.hold_out, lesson.seed)
     details = {"rule": rule} | report.to_json()
     parts = counted(report.model.n_iter_, "epoch"), details["outcome"]
     summary, lines = ", ".join(filter(None, parts)), ["", str(report)]
     return Outcome(report.network, report.model, summary, lines, details, report, data)
+
+
+def _require_boundary(model: Any, data: Dataset) -> None:
+    """Before the work, refuse a figure of the moving boundary that could not be drawn."""
+    if not (hasattr(model, "named_networks") or getattr(model, "textbook", False)):
+        raise OptionError("--history needs an MLP or --textbook, since only those keep their steps")
+    if sum(data.encoding().real_inputs) < 2:
+        raise OptionError("--history needs two columns of numbers for a figure; use a .html file")
 
 
 def _associate(lesson: Lesson, rule: str) -> Outcome:
