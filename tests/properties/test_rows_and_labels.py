@@ -182,3 +182,10 @@ def test_the_commands(loans, cli, tmp_path):
     out = cli("explain", saved, "income=90", "debt=0", "home=own", "car=no")[1]
     assert out.startswith("row 1: granted, because ")
     assert "there is no row 13" in cli("explain", saved, table, "--row", "13")[2]
+
+
+@pytest.mark.parametrize("command", [("robust", "--radius", 1), ("explain",)])
+def test_a_regressor_has_no_label_to_keep(command, cli, write):
+    net, table = write("line.net", "real inputs: x; y = 2*x"), write("rows.csv", "x\n1\n")
+    status, _, error = cli(command[0], net, table, *command[1:])
+    assert status == 2 and "line.net: this network gives a number" in error and "y <= 1" in error

@@ -12,7 +12,8 @@ from limen.cli.typed_inputs import is_typed
 from limen.network import rows
 from limen.network.network import Network
 from limen.properties import explanation
-from limen.support.errors import NetworkError, OptionError
+from limen.properties.labelling import Labelling
+from limen.support.errors import NetworkError, OptionError, located
 from limen.support.names import quoted
 from limen.transforms.relu import on_corners
 
@@ -38,6 +39,8 @@ def explain(
     """Show units as formulas, or the columns that alone settle a row's label."""
     network = shared.open_network(net, boolean_inputs)
     if given and _is_rows(network, given[0]):
+        with located(net):
+            Labelling(network)
         box = shared.parse_box(domain) if domain else None
         return _explain_rows(network, given, row, as_json, box, effort, time_limit)
     if any(option is not None for option in (row, domain, effort, time_limit)):

@@ -8,10 +8,10 @@ import typer
 
 from limen.cli import note, shared
 from limen.cli.run import given_labels, given_rows
-from limen.properties.labelling import one_row
+from limen.properties.labelling import Labelling, one_row
 from limen.properties.robustness import Robustness
 from limen.support import files, progress
-from limen.support.errors import InputError, OptionError, counted, excerpt
+from limen.support.errors import InputError, OptionError, counted, excerpt, located
 
 
 def robust(
@@ -45,6 +45,8 @@ def robust(
     from limen.tables import Writer
 
     network, size = shared.open_network(net, boolean_inputs), _parse_radius(radius)
+    with located(net):
+        Labelling(network)
     if as_json and output is not None:
         raise OptionError("give --json or --output, not both")
     files.protect(given[0])

@@ -185,7 +185,7 @@ def _explain_row(
             waiting = waiting[len(tried) :]
             advance(len(tried))
 
-    others = f"all values of the other {counted(len(free), 'column')}"
+    others = "all values of the other " + ("column" if len(free) == 1 else f"{len(free):,} columns")
     within = "" if range_name == "all inputs" else f" in {range_name}"
     if free:
         proof = Proof(WholeDomain(name=others + within), "by branch and bound")

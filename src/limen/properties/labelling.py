@@ -10,6 +10,7 @@ from limen.network import reference, rows
 from limen.network.labels import label_rows, midpoint
 from limen.network.network import Network
 from limen.support.errors import InputError, NetworkError
+from limen.support.names import quoted
 from limen.support.numbers import Array
 from limen.verify.bounding.decisions import chosen, fires
 from limen.verify.bounding.logic import Truth
@@ -35,6 +36,15 @@ class Labelling:
     """
 
     net: Network
+
+    def __post_init__(self) -> None:
+        net = self.net
+        is_number = net.classes is None and len(net.outputs) == 1 and net.output_type is not bool
+        if is_number and not midpoint(net):
+            raise NetworkError(
+                "this network gives a number and not a label; "
+                f"check a property of it, such as {quoted(net.outputs[0])} <= 1"
+            )
 
     @property
     def is_bitwise(self) -> bool:
