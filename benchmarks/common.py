@@ -33,7 +33,7 @@ def measure(command):
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         output = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
-    if os.waitstatus_to_exitcode(status) not in (0, 3):
+    if os.waitstatus_to_exitcode(status) not in (0, 1, 3):  # proved, refuted or unknown
         raise SystemExit(f"failed: {command}")
     return time.perf_counter() - start, usage.ru_maxrss / 1024, output
 

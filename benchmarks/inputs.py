@@ -151,3 +151,42 @@ def mlp(width):
     limen.export(net, "net.onnx")
     np.save("X.npy", X := chance.random((4 if width < 10 else 2000, 2 * width), np.float32))
     table(net.inputs, X, form="%.3f")
+
+
+def mixed(rows):
+    """A table as people keep them: numbers with gaps, categories, and a label in words."""
+    X, colours = chance.normal(size=(rows, 4)), chance.choice(["red", "green", "blue"], rows)
+    kinds = np.where(X[:, 0] + X[:, 1] * (colours == "red") > 0, "large", "small")
+    cells = np.where(chance.random(X.shape) < 0.03, "NA", X.round(3).astype(str))
+    table([*"abcd", "colour", "kind"], cells, colours, kinds, form="%s")
+
+
+def learned(rows, features=8):
+    """A default MLP for three overlapping classes, with some rows to ask it about."""
+    from limen.learn import MLPClassifier
+
+    labelled(1000, features, 3)
+    X, y = np.load("data.npz").values()
+    (net := MLPClassifier().fit(X, y).network_).save("net.limen")
+    np.save("X.npy", X[:rows])
+    table(net.inputs, X[:rows])
+
+
+def bounded(width):
+    """Two ReLU layers over five inputs, and a bound a tenth of its range above the output's."""
+    sizes = [(width, 5, "relu"), (width, width, "relu"), (1, width, "linear")]
+    layers = [(chance.normal(0, n**-0.5, (m, n)), chance.normal(0, 0.1, m), f) for m, n, f in sizes]
+    (net := limen.Network.from_layers(layers)).save("net.limen")
+    y = net(chance.uniform(-1.2, 1.2, (200_000, 5)).clip(-1, 1))
+    box = [f"(assert (>= X_{k} -1)) (assert (<= X_{k} 1))" for k in range(5)]
+    names = [f"(declare-const {name} Real)" for name in [*(f"X_{k}" for k in range(5)), "Y_0"]]
+    unsafe = f"(assert (>= Y_0 {y.max() + np.ptp(y) / 10}))"
+    Path("spec.vnnlib").write_text("\n".join([*names, *box, unsafe]))
+
+
+def spelled_digits(rows):
+    """Texts of up to six digits, and each digit's name."""
+    names = np.array(["zero", "one", "two", "three", "four", "five", "six", "seven"])
+    digits = [chance.integers(len(names), size=chance.integers(1, 7)) for _ in range(rows)]
+    texts = [(" ".join(map(str, each)), " ".join(names[each])) for each in digits]
+    table(["digits", "words"], texts, form="%s")
