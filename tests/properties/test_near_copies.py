@@ -69,3 +69,9 @@ def test_a_wide_threshold_network_is_not_made_into_gates(monkeypatch):
     net = Network.from_layers(layers, real=False)
     assert check(net, net)
     assert check(net, Logic(" + ".join(net.inputs) + " >= 400")).status == "refuted"
+
+
+def test_twins_are_found_behind_units_that_are_rarely_on():
+    (w, b, _), *rest = random_layers(0, (40, 8, 8, 1))
+    layers = [(w, b - 0.8 * abs(w).sum(axis=1), "relu"), *rest]
+    assert by_differences(network_of(layers), network_of(shaken(layers, 1e-6)), 1e-3)

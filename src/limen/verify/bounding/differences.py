@@ -5,7 +5,6 @@ the second network is written as its twin in the first, plus a change. That chan
 the sum times some slope of the activation, and is as small as the weights' differences are.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, final
 
@@ -86,8 +85,7 @@ def stay_within(
     first: LayerGraph, second: LayerGraph, box: Array, tolerance: float, allowance: Allowance
 ) -> bool:
     """Whether two graphs' last sums could be proved this close. Raises `BudgetSpent`."""
-    points = np.random.default_rng(0).uniform(box[0], box[1], (_SAMPLES, box.shape[1]))
-    if (joined := _joined(first, second, first.sums(points), second.sums(points))) is None:
+    if (joined := _joined(first, second, box)) is None:
         return False
     graph, changes = joined
     waiting, size = (
@@ -120,8 +118,23 @@ def stay_within(
     return True
 
 
+def _probed(graph: LayerGraph, box: Array) -> tuple[list[Array], list[Array]]:
+    """Each layer's sums and values, where every unit that is not linear gives random values.
+
+    Its true values might all be 0, and would then not tell the units that read it apart.
+    """
+    random = np.random.default_rng(0)
+    points = random.uniform(box[0], box[1], (_SAMPLES, box.shape[1]))
+    sums, values = [points], [points]
+    for layer in graph.layers[1:]:
+        sums.append(own := layer.sums(values))
+        sizes = layer.relaxation.value(abs(own).mean(axis=0))
+        values.append(own if layer.relaxation is IDENTITY else sizes * random.random(own.shape))
+    return sums, values
+
+
 def _joined(
-    first: LayerGraph, second: LayerGraph, sums: Sequence[Array], others: Sequence[Array]
+    first: LayerGraph, second: LayerGraph, box: Array
 ) -> tuple[LayerGraph, dict[int, _Twins]] | None:
     """One graph whose last sums are the differences, and which of its layers hold changes.
 
@@ -142,14 +155,19 @@ def _joined(
             layers.append(replace(less[1], relaxation=IDENTITY))
         layers.append(replace(layer, relaxation=IDENTITY, reads=reads))
 
-    for layer, own_sums in zip(second.layers[1:-1], others[1:-1]):
+    sums, values = _probed(first, box)
+    own_values = values[:1]
+    for layer in second.layers[1:-1]:
+        own_sums = layer.sums(own_values)
         if layer.relaxation is IDENTITY:
             add_sums(layer)
+            own_values.append(own_sums)
         else:
             index = next(partners)
             if (found := _nearest(layer.relaxation, own_sums, sums[index])) is None:
                 return None
             (units, scales), count = found, len(layer.bias)
+            own_values.append(scales * values[index][:, units])
             pairing = matrix_of(scales, np.arange(count), units, (count, sums[index].shape[1]))
             add_sums(layer, (pairing, first.layers[index]))
             signals = first.spans[index].start + units
