@@ -34,8 +34,8 @@ class _Server(uvicorn.Server):
     ) -> None:
         self._folder, token = uploads.folder, secrets.token_urlsafe(24)
         self._lanes = {name: Lane(name, uploads.folder) for name in LANES}
-        self._announce = lambda: announce(f"http://{LOOPBACK}:{port}/?token={token}")
-        app = application(uploads, self._lanes, file and _copied(file, uploads))
+        self._announce, self._address = announce, f"http://{LOOPBACK}:{port}/?token={token}"
+        app = application(uploads, self._lanes, None if file is None else _copied(file, uploads))
         config = uvicorn.Config(
             Guard(app, port, token),
             interface="asgi3",
@@ -52,7 +52,7 @@ class _Server(uvicorn.Server):
         await super().startup(sockets)
         if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:
             signal.signal(signal.SIGHUP, self.handle_exit)  # the terminal was closed
-        self._announce()
+        self._announce(self._address)
         self._warming = asyncio.ensure_future(self._lanes["build"].warm())
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:

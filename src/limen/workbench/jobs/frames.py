@@ -119,7 +119,7 @@ class DenseNetwork:
         self._stages = stages(net)
         self._columns = [np.arange(first), *(first + stage for stage in self._stages)]
 
-    def run(self, X: Array, dtype: type = np.float64) -> tuple[Array, Array]:
+    def run(self, X: Array, dtype: type[np.floating] = np.float64) -> tuple[Array, Array]:
         """The last layer's sums (outputs, rows), and every signal's values (signals, rows)."""
         values = np.empty((len(self.net.signals), len(X)), dtype)
         weights, bias = self._weights.astype(dtype), self.net.bias.astype(dtype)
