@@ -65,13 +65,17 @@ def require_accessible(bench):
 def train(bench, until, epochs=1):
     """Train for so many epochs, and until the training rows are so many percent right."""
     bench.press("Train")
+    # The page itself pauses, so that a busy machine does not train on for long.
     bench.wait_for_function(
-        """([least, epochs]) => document.querySelector(".epoch").textContent.split(" ")[1] >= epochs
-            && parseFloat(document.querySelector(".training strong").textContent) >= least""",
+        """([least, epochs]) => {
+            const done = document.querySelector(".epoch").textContent.split(" ")[1] >= epochs
+                && parseFloat(document.querySelector(".training strong").textContent) >= least;
+            if (done) document.querySelector(".play").click();
+            return done;
+        }""",
         arg=[until, epochs],
-        polling=100,
+        polling=50,
     )
-    bench.press("Pause")
     bench.locator(".epoch[aria-busy=false]").wait_for()  # the last frame has come
 
 

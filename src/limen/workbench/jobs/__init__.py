@@ -7,25 +7,25 @@ from typing import Any, NamedTuple
 from limen.workbench.uploads import Uploads
 
 
-class Job(NamedTuple):
+class JobHome(NamedTuple):
     lane: str  # jobs of one lane share a process, and so its caches
     module: str
 
 
 JOBS = {
-    "build": Job("build", "building"),
-    "blank": Job("build", "building"),
-    "identify": Job("build", "opening"),
-    "rewire": Job("build", "wiring"),
-    "show": Job("build", "showing"),
-    "check": Job("build", "showing"),
-    "classic_set": Job("learn", "examples"),
-    "train": Job("learn", "training"),
-    "step": Job("learn", "training"),
-    "distance": Job("ask", "asking"),
-    "reason": Job("ask", "asking"),
-    "prove": Job("ask", "asking"),
-    "save": Job("ask", "saving"),
+    "build": JobHome("build", "building"),
+    "blank": JobHome("build", "building"),
+    "identify": JobHome("build", "opening"),
+    "rewire": JobHome("build", "wiring"),
+    "show": JobHome("build", "showing"),
+    "check": JobHome("build", "showing"),
+    "classic_set": JobHome("learn", "examples"),
+    "train": JobHome("learn", "training"),
+    "step": JobHome("learn", "training"),
+    "distance": JobHome("ask", "asking"),
+    "reason": JobHome("ask", "asking"),
+    "prove": JobHome("ask", "asking"),
+    "save": JobHome("ask", "saving"),
 }
 LANES = {job.lane for job in JOBS.values()}
 
