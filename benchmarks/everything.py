@@ -47,7 +47,7 @@ def cells(job, n):
         found[3:5] = f"{seconds:.2f}", f"{memory:.0f}"
     if job.peer:
         theirs = in_library(job.peer, n)[1]
-        found[5:] = f"{job.peer_name} {theirs:.2g}", f"{theirs / later:.2g}x"
+        found[5:] = f"{job.peer_name} {theirs:.2g}", f"{float(f'{theirs / later:.2g}'):g}x"
     return found
 
 

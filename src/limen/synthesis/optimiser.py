@@ -25,7 +25,7 @@ from limen.synthesis.margins import with_margins
 from limen.synthesis.options import Options
 from limen.synthesis.partition import Rounds
 from limen.synthesis.quick_proofs import QuickProofs
-from limen.synthesis.resubstitution.search import WIDEST_GUARDED, Aim
+from limen.synthesis.resubstitution.search import WIDEST_GUARDED, Aim, compile_search
 
 # Work is counted by the search itself, in steps of about a nanosecond when compiled.
 _WORK, _WORK_PER_GATE = 1_000_000_000, 5_000_000
@@ -63,6 +63,8 @@ def optimise(
     depth_counts = options.for_depth or constraints.layered or constraints.max_depth != UNBOUNDED
     seeds, graphs = _starts(circuit, constraints, depth_counts)
     work, n_rounds, interpreted = _allowance(circuit, graphs, options.effort, depth_counts)
+    if work and not interpreted:
+        compile_search()  # outside the task below, so that a first wait shows under its own name
     with progress.task("optimising", work) as advance:
         rounds = Rounds(_cares(circuit), interpreted, advance)
         if depth_counts:

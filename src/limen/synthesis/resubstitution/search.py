@@ -38,6 +38,11 @@ def capacity(width: int) -> int:
     return slots - state.SPARE - state.SCRATCH
 
 
+def compile_search() -> None:
+    """Get the compiled search ready now, by running it on an empty network."""
+    compiled(resubstitute.search)(state.new_state(False, 0), resubstitute.SHRINKING, 0)
+
+
 @final
 class Search:
     """`units` in order, over `inputs` (signal -> level), keeping `roots` (signal -> deadline).
