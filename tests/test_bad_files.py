@@ -17,6 +17,7 @@ from limen.grading.submissions import find_submissions
 
 CASES = int(os.environ.get("LIMEN_FUZZ", 40))
 DEEP = 1_000_000
+LONG_MEMORY = "+".join(f"x{k}[t-{DEEP}]" for k in range(2000))
 SQUARE = '<rect width="1" height="1"/>'
 BUSES = [f"A{k}[1023..0]" for k in range(2000)]
 CLIP = 'clip-path="url(#a)"'
@@ -92,7 +93,7 @@ def test_files_past_a_limit(name, write):
         lambda: limen.Function("sin(" * DEEP, (0, 1)),
         lambda: limen.check(Network.parse("y = a >= 1\nlatency: 1e308"), limen.Logic("a")),
         lambda: limen.check(Network.parse("y = a >= 1\nperiod: 9999999999"), limen.Logic("a")),
-        lambda: Network.parse("+".join(f"x{k}[t-{DEEP}]" for k in range(2000)) + ">= 1").stepper(),
+        lambda: Network.parse(f"{LONG_MEMORY} >= 1").run([[0] * 2000]),
     ],
 )
 def test_work_past_a_limit(work):
