@@ -8,6 +8,14 @@ from contextlib import contextmanager
 
 from benches import PATIENCE
 
+_PREFERENCES = {
+    "marionette.port": 0,  # any that is free
+    # The rest only spare the processor.
+    "dom.ipc.processPrelaunch.enabled": False,
+    "browser.newtab.preload": False,
+    "layout.frame_rate": 10,
+}
+
 
 class Firefox:
     """Elements are named by XPath, and are waited for."""
@@ -48,7 +56,8 @@ class Firefox:
 
 @contextmanager
 def firefox(program, profile):
-    (profile / "user.js").write_text('user_pref("marionette.port", 0);')  # any that is free
+    lines = (f'user_pref("{name}", {json.dumps(value)});' for name, value in _PREFERENCES.items())
+    (profile / "user.js").write_text("\n".join(lines))
     command = [program, "--headless", "--marionette", "--no-remote", "--profile", profile]
     silent = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     with subprocess.Popen(command, **silent) as process:

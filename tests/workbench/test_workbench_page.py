@@ -56,7 +56,8 @@ def saved_network(bench, folder):
 
 
 def require_accessible(bench):
-    found = Axe().run(bench.page, options={"resultTypes": ["violations"]})
+    but_the_points = {"exclude": [".dot"]}  # hundreds of shapes inside one labelled plot
+    found = Axe().run(bench.page, but_the_points, {"resultTypes": ["violations"]})
     assert not found.violations_count, found.generate_report()
     assert bench.evaluate("document.documentElement.scrollWidth <= innerWidth + 1")
     assert bench.evaluate("innerWidth") == bench.viewport_size["width"]
