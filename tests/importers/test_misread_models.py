@@ -92,3 +92,16 @@ def test_a_subclass_that_predicts_otherwise_is_refused():
 
     with pytest.raises(limen.NetworkError, match="predicts other"):
         limen.from_sklearn(Shifted().fit(X, X[:, 0]))
+
+
+def test_deep_logic_as_relu_is_not_taken_for_a_misread_model(tmp_path):
+    chance, builder = np.random.default_rng(0), limen.Builder()
+    layer = [builder.input(f"x{k}") for k in range(20)]
+    for _ in range(150):
+        sources = (chance.choice(layer, 3, replace=False).tolist() for _ in layer)
+        layer = [builder.threshold(dict(zip(each, (1, 1, -1))), 1) for each in sources]
+    for signal in layer:
+        builder.output(signal)
+    net, X = builder.build(), chance.integers(2, size=(50, 20))
+    limen.export(net.to_relu(), tmp_path / "deep.onnx")
+    assert np.array_equal(limen.load(tmp_path / "deep.onnx")(X), net(X))

@@ -6,6 +6,7 @@ from limen.network.network import Network
 from limen.support.numbers import Array
 
 ROWS = 8
+_DEEP = 16  # layers
 _SHARE = 2e-3  # of a row's largest output. The two sides round differently, and float32 is coarse
 
 
@@ -14,6 +15,8 @@ def trial_rows(net: Network, count: int = ROWS) -> Array:
     chance, width = np.random.default_rng(0), len(net.inputs)
     low, high = np.reshape(net.meaning.domain or [(-2, 2)] * width, (width, 2)).clip(-1e9, 1e9).T
     real = chance.uniform(low, high, (count, width)).astype(np.float32)
+    if net.depth > _DEEP and not net.meaning.domain and not (net.connections.weights % 1).any():
+        real = real.round()  # deep logic magnifies the rounding of any other input without limit
     return np.where(net.real_inputs, real, chance.integers(2, size=real.shape)).astype(float)
 
 
