@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from hypothesis.internal.conjecture import providers
 
 from limen.cli import main
 
@@ -11,6 +12,8 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=100
 )
 settings.load_profile("seeded")
+# Hypothesis also draws constants from the modules loaded so far, which depend on the tests' order.
+providers._get_local_constants = lambda: providers._local_constants
 
 ROOT = Path(__file__).parents[1]
 CORPUS = Path(os.environ.get("LIMEN_CORPUS", ROOT.parent / "shared" / "corpus"))

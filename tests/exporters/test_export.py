@@ -469,3 +469,9 @@ def test_a_refusal_leaves_the_file_whole(arguments, message, cli, write):
     status, out, err = cli("export", name, "-o", path, *rest)
     assert (status, out, err.count("\n"), path.read_text()) == (2, "", 1, "old")
     assert message in err
+
+
+@pytest.mark.parametrize("units", ["", "h = b >= 1;"])
+def test_a_real_input_that_is_an_output_keeps_its_digits(units, folder):
+    net = limen.Network.parse(f"real inputs: x; inputs: b; {units} outputs: y = x")
+    assert_both_agree(net, np.array([[[0.1, 1]]]), folder)

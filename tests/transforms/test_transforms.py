@@ -69,7 +69,8 @@ def test_the_gallery_in_each_form(name):
     net = machine(name)
     X = ticks_for(net)
     expected = net.run(X)
-    np.testing.assert_allclose(net.to_layered().run(X), expected, 1e-6, 1e-9)
+    within = 1e-4 if net.wiring.single.any() else 1e-9  # each engine adds in its own order
+    np.testing.assert_allclose(net.to_layered().run(X), expected, 1e-6, within)
     if name in STAIRCASES or SMOOTH & set(net.activations):
         with pytest.raises(limen.NetworkError, match=r'activation="relu"|no exact ReLU') as error:
             net.to_relu()

@@ -59,6 +59,9 @@ def _largest_sum(net: Network) -> float:
     free = net.wiring.single & ~net.logical
     if ramps is not None:
         free |= ramps
+    passed_on = [net.real_inputs[signal] for signal in net.output_signals if signal < first]
+    if any(passed_on) and not net.wiring.single.any():  # a real input that is itself an output
+        return np.inf
     if free.all():
         return 0
     # Each signal's range, if it is always a whole number. What is read late must be 0 or 1.
