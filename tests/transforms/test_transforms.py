@@ -69,16 +69,16 @@ def test_the_gallery_in_each_form(name):
     net = machine(name)
     X = ticks_for(net)
     expected = net.run(X)
-    within = 1e-4 if net.wiring.single.any() else 1e-9  # each engine adds in its own order
-    np.testing.assert_allclose(net.to_layered().run(X), expected, 1e-6, within)
+    rounding = 1e-4 if net.wiring.single.any() else 0  # each engine adds in its own order
+    np.testing.assert_allclose(net.to_layered().run(X), expected, 1e-6, 1e-9 + rounding)
     if name in STAIRCASES or SMOOTH & set(net.activations):
         with pytest.raises(limen.NetworkError, match=r'activation="relu"|no exact ReLU') as error:
             net.to_relu()
         assert ("staircase" in str(error.value)) == (name in STAIRCASES)
     else:
-        np.testing.assert_allclose(net.to_relu().run(X), expected, 0, 1e-12)
+        np.testing.assert_allclose(net.to_relu().run(X), expected, 0, 1e-12 + rounding)
     if name not in ("hopfield", "boltzmann"):
-        np.testing.assert_allclose(net.to_sigmoid().run(X), expected, 0, 1e-4)
+        np.testing.assert_allclose(net.to_sigmoid().run(X), expected, 0, 1e-4 + rounding)
 
 
 def test_a_fault_in_a_transform_comes_to_light(monkeypatch):
