@@ -27,13 +27,14 @@ def best_time(work, seconds=0.5, least=3):
     return min(times)
 
 
-def measure(command):
+def measure(command, may_refute=False):
     """A command's seconds, peak megabytes (on Linux) and standard output."""
     start = time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         output = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
-    if os.waitstatus_to_exitcode(status) not in (0, 1, 3):  # proved, refuted or unknown
+    allowed = (0, 1, 3) if may_refute else (0, 3)  # 0 is proved, 1 refuted and 3 unknown
+    if os.waitstatus_to_exitcode(status) not in allowed:
         raise SystemExit(f"failed: {command}")
     return time.perf_counter() - start, usage.ru_maxrss / 1024, output
 

@@ -43,7 +43,7 @@ def cells(job, n):
     if job.command:
         pattern = Path("pattern.txt").read_text() if "{pattern}" in job.command else ""
         line = job.command.format(n=n, error=1 / n, pattern=shlex.quote(pattern))
-        seconds, memory, _ = measure([*LIMEN, *shlex.split(line)])
+        seconds, memory, _ = measure([*LIMEN, *shlex.split(line)], job.may_refute)
         found[3:5] = f"{seconds:.2f}", f"{memory:.0f}"
     if job.peer:
         theirs = in_library(job.peer, n)[1]

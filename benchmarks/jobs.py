@@ -14,6 +14,7 @@ class Job(NamedTuple):
     command: str = ""
     peer_name: str = ""
     peer: str = ""
+    may_refute: bool = False  # for any other job, "refuted" is a fault
 
 
 NET = "net = limen.load('net.limen'); "
@@ -75,9 +76,10 @@ JOBS = [
         NET + "limen.check(net, limen.read('spec.blif'))", "check net.limen --spec spec.blif",
         "ABC", "run(['berkeley-abc', '-c', 'cec net.blif spec.blif'], capture_output=True)"),
     Job("check a property, width", (4, 20, 200), "bounded(n)",
-        NET + "limen.check(net, limen.read('spec.vnnlib'))", "check net.limen --spec spec.vnnlib"),
+        NET + "limen.check(net, limen.read('spec.vnnlib'))", "check net.limen --spec spec.vnnlib",
+        may_refute=True),
     Job("robust, rows", (3, 100, 1_000), "learned(n)", "",
-        "robust net.limen rows.csv --radius 0.1 -o out.csv"),
+        "robust net.limen rows.csv --radius 0.1 -o out.csv", may_refute=True),
     Job("explain a row, columns", (3, 8, 80), "learned(1, n)", "",
         "explain net.limen rows.csv --row 1"),
     Job("check in time, bits", (2, 30, 300), "counter(n)",
